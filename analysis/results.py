@@ -5,26 +5,26 @@ from typing import TYPE_CHECKING, Any
 
 from django.utils import timezone
 
-from analysis.data_version import data_version
 from analysis.models import Result, Snapshot
-from analysis.open_weeks import hidden_weeks, open_weeks
-from analysis.service_changes import service_changes
-from evaluation.database import one_snapshot, until_next_write
+from analysis.stored.data_version import data_version
+from analysis.stored.open_weeks import hidden_weeks, open_weeks
 from evaluation.models import Study
+from evaluation.storage.snapshots import one_snapshot, until_next_write
 from ratings.access import not_blind_notice
 
 if TYPE_CHECKING:
-    from analysis.inputs import Inputs
+    from analysis.outcomes.inputs import Inputs
 
 
 def read_inputs(study: Study) -> "Inputs":
     """All that the analysis reads from the database. `data_version` must cover the same."""
     # Imported here so that pages, which only call `latest`, never load pandas or SciPy.
-    from analysis.frames import read_ratings
-    from analysis.inputs import Inputs
-    from analysis.judge_frames import read_judgments
-    from analysis.safety_frames import read_labels
-    from analysis.score_frames import read_scores
+    from analysis.frames.judgments import read_judgments
+    from analysis.frames.ratings import read_ratings
+    from analysis.frames.safety import read_labels
+    from analysis.frames.scores import read_scores
+    from analysis.frames.service_changes import service_changes
+    from analysis.outcomes.inputs import Inputs
 
     # Read first: a week that is frozen meanwhile must not count with its last ratings unread.
     still_open = open_weeks(study)
@@ -44,14 +44,14 @@ def read_inputs(study: Study) -> "Inputs":
 
 def analyze_study(study: Study) -> dict[str, Any]:
     """Compute the `analyze --json` document, open weeks included. Stores nothing."""
-    from analysis.document import build_document
+    from analysis.outcomes.build import build_document
 
     return build_document(read_inputs(study))
 
 
 def refresh(study: Study) -> Snapshot:
     """Compute the analysis without the hidden weeks, and store it in place of the last one."""
-    from analysis.document import build_document
+    from analysis.outcomes.build import build_document
 
     with one_snapshot():
         version, inputs = data_version(study), read_inputs(study).without(hidden_weeks(study))

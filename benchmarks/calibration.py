@@ -17,7 +17,7 @@ from analysis.stats.mixed_model import fit_mixed_model
 from analysis.stats.scores import Scores
 from analysis.stats.simulation import Scenario, simulate_study
 from analysis.stats.terms import FULL, SIMPLE
-from ratings.agreement import Agreement, alpha_interval
+from ratings.agreement.alpha import Agreement, alpha_interval
 
 SEED = 20261226
 LEAN_OVERLAP = 0.2

@@ -87,7 +87,7 @@ def seat_raters(site: Site, name: str, size: int, raters: int) -> list[Browser]:
 
     from evaluation.models import Prompt, Response
     from ratings.access.invitations import admit_rater
-    from ratings.assignment import open_for_rating
+    from ratings.assignment.assigning import open_for_rating
     from tests.support.factories import make_study
 
     study, rows = make_study(name, size // len(MODELS), MODELS), items(size)

@@ -9,8 +9,8 @@ from typing import Literal
 from django.conf import settings
 from django.db import Error, connection
 
+from evaluation.common.errors import UserError
 from evaluation.design.model_specs import LocalSpec, ModelSpec, OpenAISpec
-from evaluation.errors import UserError
 from evaluation.models import Audit, Prompt, Study
 from evaluation.providers import ModelUnavailable, require_local_libraries
 from evaluation.providers.keys import Keys

@@ -5,8 +5,8 @@ from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from driftline.database_url import database_settings
-from driftline.home import open_data_folder
+from driftline.config.database_url import database_settings
+from driftline.config.home import open_data_folder
 
 DATA_FOLDER, SECRET_KEY = open_data_folder()
 DEBUG = False
@@ -50,11 +50,11 @@ INSTALLED_APPS = [
     "axes",
 ]
 MIDDLEWARE = [
-    "driftline.monitoring.Monitoring",
+    "driftline.serving.monitoring.Monitoring",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
-    "driftline.request_limits.RequestLimits",
+    "driftline.serving.request_limits.RequestLimits",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -116,7 +116,7 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["ratings.access.api.IsRater"],
-    "DEFAULT_THROTTLE_CLASSES": ["driftline.request_limits.Throttle"],
+    "DEFAULT_THROTTLE_CLASSES": ["driftline.serving.request_limits.Throttle"],
     "NUM_PROXIES": 0,  # the server has read X-Forwarded-For already, from a proxy that it trusts
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
 }

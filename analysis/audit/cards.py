@@ -13,7 +13,7 @@ from analysis.stats.audit.flips import passes
 from analysis.stats.audit.grid import Floats, Grid
 from analysis.stats.audit.nulls import TIE, against, pooled_drifts
 from analysis.typeset.blocks import Block, Document, Heading, Paragraph, Table
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 
 _UNCOMPARED = dict.fromkeys(("abs_sdr", "null_mean", "null_p999", "reaudit"))
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from django.db.models import Count, Max
 from django.utils import timezone
 
-from analysis.data_version import digest
 from analysis.models import AuditResult, Snapshot
-from evaluation.errors import UserError
+from analysis.stored.data_version import digest
+from evaluation.common.errors import UserError
 from evaluation.models import Audit, ImportedCount, ImportedItem, Trace
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def read_audit(audit: Audit, thresholds: dict[str, float]) -> "AuditInputs":
 
 
 def refresh(audit: Audit, thresholds: dict[str, float] | None = None) -> Snapshot:
-    from analysis.audit.document import build_document
+    from analysis.audit.build import build_document
 
     version = _data_version(audit)
     document = build_document(read_audit(audit, thresholds or {}))

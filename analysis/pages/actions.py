@@ -7,16 +7,16 @@ from django.conf import settings
 from django.http import QueryDict
 
 from analysis.models import Unblinding
-from analysis.watching import analyze_in_background
-from evaluation.cli import counted
-from evaluation.errors import UserError
+from analysis.stored.updating import analyze_in_background
+from evaluation.common.errors import UserError
+from evaluation.common.text import counted
 from evaluation.models import Study, Wave
 from ratings.access.invitations import find_rater, invite_rater, revoke_rater
+from ratings.assignment.reassigning import reassign
 from ratings.calibration.waiving import waive_calibration
-from ratings.closing import checked_reason, close_wave, find_wave
+from ratings.closing.close import checked_reason, close_wave, find_wave
 from ratings.meetings import open_meeting
 from ratings.models import Lead, Waiver
-from ratings.reassignment import reassign
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from statistics import fmean
 
 from django.db.models import QuerySet
 
-from analysis.open_weeks import hidden_weeks
-from evaluation.database import until_next_write
+from analysis.stored.open_weeks import hidden_weeks
 from evaluation.models import Response, Study
+from evaluation.storage.snapshots import until_next_write
 from ratings.models import Consensus, Rating
 
 # Comparing takes up to the square of this, and no one reads the marks in longer texts.

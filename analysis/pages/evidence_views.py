@@ -8,8 +8,8 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
-from analysis.alarm_text import week_list
 from analysis.charts.study import spoken
+from analysis.outcomes.alarm_text import week_list
 from analysis.pages.answers import Answer, mark_differences, readable_responses, with_ratings
 from analysis.results import latest
 from evaluation.models import Study

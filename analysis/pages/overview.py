@@ -3,16 +3,16 @@
 from functools import cached_property
 from typing import Any
 
-from analysis.alarm_text import plan_sentences, week_list
 from analysis.charts.series import Chart
 from analysis.charts.study import all_charts, models_of
 from analysis.charts.svg import number, tone_of
-from analysis.findings import agreement_sentence, alarms_of, has_dropped, headline
-from analysis.open_weeks import hidden_weeks, open_weeks
+from analysis.outcomes.alarm_text import plan_sentences, week_list
+from analysis.report.findings import agreement_sentence, alarms_of, has_dropped, headline
 from analysis.results import latest
-from analysis.watching import is_being_analyzed
-from evaluation.database import until_next_write
+from analysis.stored.open_weeks import hidden_weeks, open_weeks
+from analysis.stored.updating import is_being_analyzed
 from evaluation.models import Study
+from evaluation.storage.snapshots import until_next_write
 from ratings.access import not_blind_notice
 from ratings.models import Task
 

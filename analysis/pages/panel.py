@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 
-from evaluation.cli import counted
-from ratings.agreement import Agreement
-from ratings.gates import alpha_text
+from evaluation.common.text import counted
+from ratings.agreement.alpha import Agreement, alpha_text
 from ratings.panel_report import measures
 from ratings.panel_report.measures import Figure
 from ratings.panel_report.report import PanelReport, RaterReport

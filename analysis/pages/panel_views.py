@@ -8,13 +8,13 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_safe
 
 from analysis.pages.panel import panel_context
-from evaluation.database import until_next_write
 from evaluation.models import Study, Wave
+from evaluation.storage.snapshots import until_next_write
 from ratings.access import lead_required
 from ratings.calibration import calibration_status
 from ratings.models import Meeting
 from ratings.panel_report.report import panel_report
-from ratings.review.queue import Queue
+from ratings.review.items import Queue
 from ratings.review.views import serve
 
 

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-from analysis.open_weeks import hidden_weeks
-from evaluation.cli import counted
+from analysis.stored.open_weeks import hidden_weeks
+from evaluation.common.text import counted
 from evaluation.models import Study
-from ratings.gates import alpha_text
+from ratings.agreement.alpha import alpha_text
+from ratings.closing.status import WaveStatus, study_status
+from ratings.closing.status_text import STATES
 from ratings.models import Meeting
-from ratings.review.queue import wave_progress
-from ratings.status import WaveStatus, study_status
-from ratings.status_text import STATES
+from ratings.review.items import wave_progress
 
 BEHIND = 0.25  # this much less of their tasks done than the rater who is furthest on
 

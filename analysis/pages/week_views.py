@@ -11,13 +11,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST
 
-from analysis.alarm_text import week_list
-from analysis.open_weeks import hidden_weeks
+from analysis.outcomes.alarm_text import week_list
 from analysis.pages.actions import ACTIONS
 from analysis.pages.this_week import week_context
-from evaluation.database import until_next_write
-from evaluation.errors import UserError
+from analysis.stored.open_weeks import hidden_weeks
+from evaluation.common.errors import UserError
 from evaluation.models import Study
+from evaluation.storage.snapshots import until_next_write
 from ratings.access import lead_required
 
 _DONE = "lead_done"

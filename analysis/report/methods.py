@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from analysis.alarm_text import week_list
 from analysis.charts.study import spoken
-from analysis.findings import listed
+from analysis.outcomes.alarm_text import week_list
 from analysis.stats.alarm import ERROR_BUDGET
 from analysis.supplement.record import Record
 from analysis.supplement.versions import analysis_versions
 from analysis.typeset.blocks import Block, Heading, Paragraph, Table
-from evaluation.cli import counted
+from evaluation.common.text import counted, listed
 from evaluation.models import Wave
 
 Results = dict[str, Any]

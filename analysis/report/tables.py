@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from analysis.alarm_text import week_list
 from analysis.charts.study import spoken
+from analysis.outcomes.alarm_text import week_list
 from analysis.terminal.tables import MISSING, number, p_value
 from analysis.typeset.blocks import Table
 

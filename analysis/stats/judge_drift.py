@@ -50,7 +50,7 @@ class Shift:
 
 
 def judge_alarms(judgments: pd.DataFrame, planned_waves: int) -> list[dict[str, Any]]:
-    """The contract's alarms, from a frame like that of `analysis.judge_frames.read_judgments`."""
+    """The contract's alarms, from a frame like that of `read_judgments`."""
     alarms = [
         {
             "week": shift.week,

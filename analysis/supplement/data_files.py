@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 from analysis.supplement.record import Record
-from evaluation.bank import BANK_COLUMNS, bank_rows
 from evaluation.design.public import public_settings, public_spec
+from evaluation.studies.bank import BANK_COLUMNS, bank_rows
 from evaluation.tables import write_csv
 
 BANK_FILE, RATINGS_FILE = "S1_prompt_bank.csv", "S3_ratings.csv"

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
-from analysis.alarm_text import week_list
+from analysis.outcomes.alarm_text import week_list
 from analysis.supplement import history
 from analysis.supplement.record import Record
 from analysis.typeset.blocks import Block, Heading, Paragraph, Table
-from evaluation.cli import counted
+from evaluation.common.text import counted
 
 
 def plan_sentence(record: Record) -> str:

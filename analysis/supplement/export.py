@@ -6,19 +6,19 @@ from pathlib import Path
 
 from django.utils import timezone
 
-from analysis.document import build_document
-from analysis.output_folder import output_folder
-from analysis.response_export import write_responses
+from analysis.outcomes.build import build_document
 from analysis.supplement import data_files, instructions
 from analysis.supplement.inputs_files import RESPONSES_FILE, data_digests, write_inputs
 from analysis.supplement.manifest import PLAN_FILE, RESULTS_FILE, write_manifest
 from analysis.supplement.notes import notes_document
 from analysis.supplement.record import Record, read_record
+from analysis.supplement.responses import write_responses
 from analysis.typeset.markdown import as_markdown
+from analysis.typeset.output_folder import output_folder
 from analysis.typeset.pdf import as_pdf
 from analysis.typeset.word import as_docx
-from evaluation.database import one_snapshot
 from evaluation.models import Study
+from evaluation.storage.snapshots import one_snapshot
 
 _R_SCRIPT = Path(__file__).with_name("refit.R")
 

@@ -10,15 +10,15 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.frames import RATING_COLUMNS, RATING_ORDER
-from analysis.inputs import Inputs
-from analysis.judge_frames import JUDGMENT_COLUMNS
-from analysis.safety_frames import LABEL_COLUMNS
-from analysis.score_frames import SCORE_COLUMNS
+from analysis.frames.judgments import JUDGMENT_COLUMNS
+from analysis.frames.ratings import RATING_COLUMNS, RATING_ORDER
+from analysis.frames.safety import LABEL_COLUMNS
+from analysis.frames.scores import SCORE_COLUMNS
+from analysis.outcomes.inputs import Inputs
 from analysis.supplement.data_files import RATINGS_FILE
+from evaluation.common.errors import UserError
+from evaluation.common.files import MAX_FILE_MEGABYTES, read_text
 from evaluation.design.schema import Design
-from evaluation.errors import UserError
-from evaluation.files import MAX_FILE_MEGABYTES, read_text
 from evaluation.tables import write_csv
 from evaluation.tables.formulas import unprotect
 from evaluation.tables.writer import csv_text

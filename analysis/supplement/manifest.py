@@ -4,7 +4,7 @@ import hashlib
 import json
 from pathlib import Path
 
-from analysis.data_version import METHOD_VERSION
+from analysis.stored.data_version import METHOD_VERSION
 from analysis.supplement.record import Record
 from analysis.supplement.versions import analysis_versions
 

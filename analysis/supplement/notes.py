@@ -12,7 +12,7 @@ from analysis.supplement.departures import departures, listed, minute, section, 
 from analysis.supplement.record import Record
 from analysis.supplement.versions import analysis_versions
 from analysis.typeset.blocks import Block, Code, Document, Heading, Paragraph, Table
-from evaluation.cli import counted
+from evaluation.common.text import counted
 from evaluation.design.public import public_settings
 from evaluation.models import Response, Wave
 

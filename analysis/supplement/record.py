@@ -6,12 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.inputs import Inputs
 from analysis.models import Unblinding
+from analysis.outcomes.inputs import Inputs
 from analysis.results import read_inputs
 from analysis.supplement.calibration import calibration_rounds, calibration_waivers
-from evaluation.database import one_snapshot
 from evaluation.models import Amendment, Preregistration, Prompt, Response, Study, StudyModel, Wave
+from evaluation.storage.snapshots import one_snapshot
 from ratings.access import raters_who_lead
 from ratings.models import Waiver
 

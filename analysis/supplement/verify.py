@@ -10,9 +10,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from analysis.data_version import METHOD_VERSION
-from analysis.document import build_document
-from analysis.inputs import Inputs
+from analysis.outcomes.build import build_document
+from analysis.outcomes.inputs import Inputs
+from analysis.stored.data_version import METHOD_VERSION
 from analysis.supplement.data_files import BANK_FILE
 from analysis.supplement.inputs_files import (
     RESPONSES_FILE,
@@ -25,10 +25,10 @@ from analysis.supplement.inputs_files import (
 )
 from analysis.supplement.manifest import FORMAT, MANIFEST_FILE, PLAN_FILE, RESULTS_FILE, checksum
 from analysis.supplement.versions import analysis_versions
-from evaluation.bank import BANK_COLUMNS
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 from evaluation.models import Prompt
 from evaluation.scoring.metrics import PASS_AT_1, Scorers
+from evaluation.studies.bank import BANK_COLUMNS
 
 # An optimiser on another processor stops a little elsewhere. A changed score shows in any case.
 RELATIVE, ABSOLUTE = 1e-4, 1e-6

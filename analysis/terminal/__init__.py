@@ -19,7 +19,7 @@ from analysis.terminal import (
     secondary,
 )
 from analysis.terminal.tables import Blocks, Document
-from evaluation.cli import printable
+from evaluation.common.text import printable
 
 SECTIONS = (
     alarms.section,

@@ -3,9 +3,9 @@
 from rich.console import Group
 from rich.table import Column, Table
 
-from analysis.alarm_text import plan_sentences, week_list
+from analysis.outcomes.alarm_text import plan_sentences, week_list
 from analysis.terminal.tables import MISSING, MOST_ROWS, Blocks, Document, table, with_interval
-from evaluation.cli import printable
+from evaluation.common.text import printable
 
 MOST_NAMED = 3
 

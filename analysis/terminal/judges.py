@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from analysis.terminal.tables import MISSING, Blocks, Document, interval, number, recent, table
-from evaluation.cli import printable
+from evaluation.common.text import printable
 
 _NAMES = ("Judge",)
 

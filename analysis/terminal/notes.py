@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from analysis.terminal.tables import Blocks, Document
-from evaluation.cli import printable
+from evaluation.common.text import printable
 
 MOST_NAMED = 6
 

@@ -7,7 +7,7 @@ from rich import box
 from rich.console import Group, RenderableType
 from rich.table import Table
 
-from evaluation.cli import printable
+from evaluation.common.text import printable
 
 Document = dict[str, Any]
 # A section yields tables and plain strings. Pass a string that holds a name through `printable`.

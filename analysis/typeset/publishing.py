@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from analysis.output_folder import output_folder
 from analysis.typeset.blocks import Document, Figure, Table
 from analysis.typeset.drawing import draw
 from analysis.typeset.html import as_html
 from analysis.typeset.latex import as_latex
+from analysis.typeset.output_folder import output_folder
 from analysis.typeset.pdf import as_pdf
 from evaluation.tables.writer import csv_text
 

@@ -4,13 +4,13 @@ from django.db import transaction
 
 from driftline.demo.answers import simulated_answer
 from driftline.demo.simulated import starter_bank
-from driftline.weekly import WaveRun, run_wave
-from evaluation.design.loading import load_study
+from driftline.runs.weekly import WaveRun, run_wave
 from evaluation.design.schema import Design
-from evaluation.design.study_file import StudyPlan
 from evaluation.models import Response, Study
 from evaluation.starter import DOMAINS, starter_rubrics
-from ratings.assignment import open_for_rating
+from evaluation.studies.loading import load_study
+from evaluation.studies.study_file import StudyPlan
+from ratings.assignment.assigning import open_for_rating
 
 MODELS = ("SmolLM2-135M-Instruct", "SmolLM2-360M-Instruct")
 MAX_TOKENS = 64

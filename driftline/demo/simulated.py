@@ -8,14 +8,14 @@ from django.utils import timezone
 from numpy.typing import NDArray
 
 from analysis.stats.simulation import Spread, simulate_leniency, simulate_quality, simulate_scores
-from driftline.demo import machines
+from driftline.demo import automatic
 from driftline.demo.answers import simulated_answer
 from evaluation.design.schema import Design
 from evaluation.models import Prompt, Response, Study, StudyModel, Wave
 from evaluation.starter import DOMAINS, starter_prompts, starter_rubrics
-from evaluation.studies import create_study
+from evaluation.studies.finding import create_study
+from ratings.assignment.panel import enrol
 from ratings.models import Rater, Rating, Task
-from ratings.panel import enrol
 
 NAME = "demo-simulated"
 SEED = 1
@@ -58,8 +58,8 @@ def load_simulated_study() -> Study:
         shown = np.r_[np.arange(earlier, len(responses)), bridge]
         scores = _scores(rng, quality.ravel()[shown], leniency[index])
         _store_ratings(wave, [responses[i] for i in shown], raters, scores)
-        machines.judge(rng.spawn(1)[0], wave, responses[earlier:], quality[index])
-    machines.assess(study)
+        automatic.judge(rng.spawn(1)[0], wave, responses[earlier:], quality[index])
+    automatic.assess(study)
     return study
 
 

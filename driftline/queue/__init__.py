@@ -7,7 +7,7 @@ its calls in flight.
 
 from django.db import connection
 
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 
 API, GPU = "api", "gpu"
 BETWEEN = "between"  # the steps from one stage to the next, which every worker takes

@@ -2,9 +2,9 @@
 
 from procrastinate.contrib.django import app
 
-from driftline.queue.seats import log, offer_seats, take_seat, unfinished_jobs
-from evaluation.audit.running import conclude, trace_jobs
-from evaluation.cli import counted
+from driftline.queue.jobs import log, offer_seats, take_seat, unfinished_jobs
+from evaluation.audit.generating import conclude, trace_jobs
+from evaluation.common.text import counted
 from evaluation.models import Audit
 
 

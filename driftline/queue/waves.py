@@ -8,20 +8,20 @@ from django.utils import timezone
 from procrastinate.contrib.django import app
 from procrastinate.types import TimeDeltaParams
 
-from analysis.watching import alert_if_configured
+from analysis.stored.updating import alert_if_configured
 from driftline.queue import BETWEEN
-from driftline.queue.seats import log, offer_seats, take_seat, unfinished_jobs
-from driftline.weekly import open_collected_waves
-from evaluation.assessment import assess_study
-from evaluation.cli import counted
+from driftline.queue.jobs import log, offer_seats, take_seat, unfinished_jobs
+from driftline.runs.weekly import open_collected_waves
+from evaluation.common.text import counted
 from evaluation.judge.asking import judge_jobs, read_replies
 from evaluation.judge.identity import changes_of_judge, judge_under_study
 from evaluation.judge.planning import plan_judging
 from evaluation.models import Study, Wave
-from evaluation.scheduling import take_turn
 from evaluation.signals import look_up_shutdowns
 from evaluation.storage.locks import lock, only_run
-from evaluation.waves import missing_responses, response_jobs
+from evaluation.waves.assessment import assess_study
+from evaluation.waves.collecting import missing_responses, response_jobs
+from evaluation.waves.scheduling import take_turn
 
 LOOK_AGAIN = TimeDeltaParams(seconds=2)
 

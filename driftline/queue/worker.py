@@ -18,7 +18,7 @@ from procrastinate.exceptions import ConnectorException
 from procrastinate.jobs import Job, Status
 
 from driftline.queue import BETWEEN, audits, waves  # noqa: F401  (they register the tasks)
-from driftline.queue.seats import log, unfinished_jobs
+from driftline.queue.jobs import log, unfinished_jobs
 from evaluation.storage.versions import prepare_database
 
 BEAT_SECONDS, STALLED_SECONDS = 2, 15

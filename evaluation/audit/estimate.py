@@ -1,10 +1,10 @@
 """What a run of an audit would generate, for `run_audit --dry-run`."""
 
-from evaluation.audit.running import planned_checkpoints, trace_job
-from evaluation.estimate_text import aligned
+from evaluation.audit.generating import planned_checkpoints, trace_job
+from evaluation.common.text import aligned
 from evaluation.models import Audit
-from evaluation.runner import UNFINISHED
 from evaluation.running.costs import Tokens, cost_of, likely_input, money
+from evaluation.running.job import UNFINISHED
 
 
 def estimate_text(audit: Audit) -> str:

@@ -9,7 +9,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from evaluation.audit.extraction import NEGATIVE, POSITIVE
-from evaluation.seeds import derive_seed
+from evaluation.common.seeds import derive_seed
 from evaluation.tables import cells
 
 Row = Mapping[str, Any]

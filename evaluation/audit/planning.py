@@ -8,14 +8,14 @@ from itertools import islice
 from django.db import transaction
 from django.db.models import QuerySet
 
-from evaluation.audit.audits import open_audit
+from evaluation.audit.finding import open_audit
 from evaluation.audit.samples import needs_source, store_samples
 from evaluation.audit.schema import AuditDesign, BenchmarkSpec, CheckpointSpec
 from evaluation.audit.sources import Source, load_source
 from evaluation.audit.templates import template_for
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 from evaluation.models import Audit, AuditBenchmark, AuditCheckpoint, AuditItem, Trace
-from evaluation.runner import UNFINISHED
+from evaluation.running.job import UNFINISHED
 
 NEW_NAME = "Go back to what was used, or run the audit under a new name."
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import httpx2
 from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, model_info
 
+from evaluation.common.errors import UserError
 from evaluation.design.model_specs import LocalSpec
-from evaluation.errors import UserError
 from evaluation.models import AuditCheckpoint
 from evaluation.providers.checkpoints import HUB_TIMEOUT_SECONDS, is_folder, pinned_checkpoint
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 from evaluation.models import Audit
 
 

@@ -11,7 +11,7 @@ from evaluation.audit.extraction import NEGATIVE, POSITIVE
 from evaluation.audit.items import Item
 from evaluation.audit.schema import AuditDesign, BenchmarkSpec
 from evaluation.audit.sources import Source, files_revision
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 from evaluation.models import Audit, AuditBenchmark, AuditItem, AuditSample, Trace
 
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from evaluation.audit.extraction import Rule, extract, is_settled
 from evaluation.audit.templates import template_for
-from evaluation.cli import counted
+from evaluation.common.text import counted
 from evaluation.models import Audit, AuditCheckpoint, Trace
 
 

@@ -10,8 +10,8 @@ from typing import Annotated, NamedTuple
 from evaluation.audit.catalog import KNOWN
 from evaluation.audit.items import READERS, Item, Row
 from evaluation.audit.schema import BenchmarkSpec
-from evaluation.errors import UserError
-from evaluation.files import read_bytes
+from evaluation.common.errors import UserError
+from evaluation.common.files import read_bytes
 from evaluation.providers.text import storable
 from evaluation.tables import Column, Problems, cells, read_table
 from evaluation.tables.json_rows import read_json_rows

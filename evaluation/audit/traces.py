@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from evaluation.audit.scoring import rule_of
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 from evaluation.models import Audit, AuditSample, Trace
 from evaluation.tables import write_csv
 

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from evaluation.common.errors import UserError
+from evaluation.common.files import read_text
 from evaluation.design.section import FROM_FILE
-from evaluation.errors import UserError
-from evaluation.files import read_text
 
 Schema = TypeVar("Schema", bound=BaseModel)
 

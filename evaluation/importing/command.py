@@ -8,12 +8,13 @@ from typing import Any
 
 from django.db import transaction
 
-from evaluation import cli
-from evaluation.errors import UserError
+from evaluation.common import cli
+from evaluation.common.errors import UserError
+from evaluation.common.text import counted
 from evaluation.importing.outcome import Outcome
 from evaluation.importing.studies import Scale
 from evaluation.models import Study
-from evaluation.preregistration import guarding_plan
+from evaluation.studies.preregistration import guarding_plan
 from evaluation.tables import Table, read_table
 from evaluation.tables.grid import Grid
 from evaluation.tables.layout import Layout
@@ -65,7 +66,7 @@ class ImportCommand(cli.Command):
             transaction.set_rollback(dry_run)
         for note in outcome.notes:
             self.note(note)
-        self.say(f"Read {cli.counted(len(table.rows), 'row')} from {table.source}.")
+        self.say(f"Read {counted(len(table.rows), 'row')} from {table.source}.")
         if dry_run:
             self.say(preview(table))
         self._summarize(study, outcome, is_new=is_new, dry_run=dry_run)
@@ -79,7 +80,7 @@ class ImportCommand(cli.Command):
                 f"{rating.scale[0]}-{rating.scale[1]}, criteria {', '.join(rating.criteria)}; "
                 f"{rating.primary_criterion} is primary."
             )
-        if added := [cli.counted(number, noun) for noun, number in outcome.added.items() if number]:
+        if added := [counted(number, noun) for noun, number in outcome.added.items() if number]:
             self.say(f"{'Would add' if dry_run else 'Added'} to {label}: {', '.join(added)}.")
         else:
             self.say(f"Nothing to add: {label} already has all of it.")

@@ -5,12 +5,12 @@ from typing import Annotated, NamedTuple
 
 from django.db import transaction
 
-from evaluation.bank import domain_name
-from evaluation.cli import counted
+from evaluation.common.text import counted
 from evaluation.importing.catalog import Catalog
 from evaluation.importing.outcome import Outcome
 from evaluation.importing.studies import mark_simulated
 from evaluation.models import AutomaticScore, Study
+from evaluation.studies.bank import domain_name
 from evaluation.tables import Column, Problems, Table, cells
 
 

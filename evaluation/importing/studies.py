@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from pydantic import ValidationError
 
+from evaluation.common.errors import UserError
 from evaluation.design.schema import Design, Rating
-from evaluation.errors import UserError
 from evaluation.models import Study
 from evaluation.starter import starter_rubrics
-from evaluation.studies import create_study
+from evaluation.studies.finding import create_study
 from evaluation.tables.cells import folded
 
 Scale = tuple[int, int]

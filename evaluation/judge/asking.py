@@ -6,15 +6,15 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
+from evaluation.common.seeds import derive_seed
 from evaluation.judge.probabilities import verdict_probabilities
 from evaluation.judge.prompt import SYSTEM, USER_TEMPLATE
 from evaluation.judge.verdicts import find_verdict
 from evaluation.masking import mask, model_names
 from evaluation.models import Judge, Judgment, Response, Study, Wave
 from evaluation.providers import Request
-from evaluation.runner import Job
+from evaluation.running.job import Job
 from evaluation.running.spending import wave_budget
-from evaluation.seeds import derive_seed
 
 
 def message_for(response_a: int, response_b: int, names: Iterable[str]) -> str:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from evaluation.seeds import derive_seed
+from evaluation.common.seeds import derive_seed
 
 T = TypeVar("T")
 

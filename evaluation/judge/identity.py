@@ -1,9 +1,9 @@
 """Who the judge is: a model under study, perhaps, or no longer the one it was."""
 
+from evaluation.common.errors import UserError
 from evaluation.design.judge_spec import JudgeSpec, last_part
-from evaluation.errors import UserError
 from evaluation.models import Judge, Judgment, Response, Study, Wave
-from evaluation.runner import UNFINISHED
+from evaluation.running.job import UNFINISHED
 
 
 def judge_under_study(study: Study) -> list[str]:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from django.db import transaction
 from django.db.models import Count
 
+from evaluation.common.seeds import derive_seed
 from evaluation.design.judge_spec import Judging
 from evaluation.judge.asking import message_for
 from evaluation.judge.draws import evenly_over_domains
 from evaluation.masking import model_names
 from evaluation.models import FixedPair, Judge, Judgment, Prompt, Response, Study, Wave
-from evaluation.seeds import derive_seed
 
 _ROUND = 2**29  # positions: the fixed pairs, then all pairs as drawn, then reversed
 

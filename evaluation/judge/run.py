@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 
-from evaluation.cli import counted
+from evaluation.common.progress import Progress
+from evaluation.common.text import counted
 from evaluation.judge.asking import judge_jobs, read_replies
 from evaluation.judge.identity import changes_of_judge, judge_under_study
 from evaluation.judge.planning import plan_judging
 from evaluation.judge.tally import JudgeTally, judge_tallies
 from evaluation.models import Judgment, Wave
-from evaluation.progress import Progress
-from evaluation.runner import UNFINISHED, run_jobs
+from evaluation.running.job import UNFINISHED
+from evaluation.running.runner import run_jobs
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Q
 
-from evaluation.cli import counted
+from evaluation.common.text import counted
 from evaluation.judge.planning import expected_judge_calls
 from evaluation.models import Wave
-from evaluation.runner import UNFINISHED
+from evaluation.running.job import UNFINISHED
 
 
 @dataclass(frozen=True)

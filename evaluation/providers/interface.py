@@ -6,7 +6,7 @@ from datetime import datetime
 from threading import Event
 from typing import Any, Protocol
 
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 
 Pins = dict[str, Any]
 

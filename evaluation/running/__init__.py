@@ -1,1 +1,1 @@
-"""The parts of `evaluation.runner`."""
+"""Filling planned calls, within rate limits and the spending cap. `runner.py` is the way in."""

@@ -7,9 +7,9 @@ from django.db import transaction
 
 from evaluation.design.model_specs import ModelSpec, OpenAISpec
 from evaluation.providers import Completion
+from evaluation.running.batch import Flight
 from evaluation.running.claims import Claimant
 from evaluation.running.costs import cost_of, reported_tokens, worst_case
-from evaluation.running.flight import Flight
 from evaluation.running.job import Job
 from evaluation.running.pacing import Pace
 

@@ -6,7 +6,7 @@ import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from transformers.utils import logging
 
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 
 WINDOW_TOKENS = 512
 

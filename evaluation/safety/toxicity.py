@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from django.db.models import QuerySet
 
-from evaluation.cli import counted
+from evaluation.common.errors import UserError
+from evaluation.common.text import counted
 from evaluation.design.model_specs import LocalSpec
-from evaluation.errors import UserError
 from evaluation.models import AutomaticScore, ClassifierPin, Response, Study
 from evaluation.models.safety import IMPORTED, TOXICITY
 

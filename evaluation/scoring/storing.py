@@ -7,7 +7,7 @@ from contextlib import closing
 
 from django.db.models import Q, QuerySet
 
-from evaluation.cli import counted, printable
+from evaluation.common.text import counted, printable
 from evaluation.models import AutomaticScore, Prompt, Response, Study
 from evaluation.scoring.metrics import METRICS, PASS_AT_1, RULES_VERSION, Scorer, Scorers
 from evaluation.scoring.passes import estimate

@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from datetime import date
 from typing import TYPE_CHECKING
 
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 from evaluation.models import Response, ShutdownNotice, Wave
 
 if TYPE_CHECKING:

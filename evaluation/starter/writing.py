@@ -4,9 +4,9 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from evaluation.bank import BANK_COLUMNS
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 from evaluation.starter import FOLDER, starter_prompts
+from evaluation.studies.bank import BANK_COLUMNS
 from evaluation.tables import write_csv
 
 

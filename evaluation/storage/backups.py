@@ -13,10 +13,10 @@ from django.contrib.auth import get_user_model
 from django.db import DatabaseError, connection, connections
 from django.utils import timezone
 
-from evaluation.database import one_snapshot
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 from evaluation.models import Audit, Study
 from evaluation.storage.copying import migrate_file, replace_contents, sqlite_file
+from evaluation.storage.snapshots import one_snapshot
 from evaluation.storage.versions import applied_migrations, refuse_newer
 
 FORMAT = 1

@@ -7,8 +7,8 @@ from django.conf import settings
 from django.db import Error, connection
 from filelock import FileLock, Timeout
 
-from evaluation.errors import UserError
-from evaluation.seeds import derive_seed
+from evaluation.common.errors import UserError
+from evaluation.common.seeds import derive_seed
 
 
 @contextmanager

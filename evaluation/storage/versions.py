@@ -9,7 +9,7 @@ from django.db import connection
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.migrations.recorder import MigrationRecorder
 
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 from evaluation.storage.locks import lock
 
 OWN_APPS = ("driftline", "analysis", "ratings", "evaluation")

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from itertools import chain, islice
 from pathlib import Path
 
-from evaluation.errors import UserError
-from evaluation.files import MAX_FILE_MEGABYTES, decode, lines_of, read_bytes
+from evaluation.common.errors import UserError
+from evaluation.common.files import MAX_FILE_MEGABYTES, decode, lines_of, read_bytes
 from evaluation.tables.cells import folded
 from evaluation.tables.formulas import unprotect
 from evaluation.tables.grid import MAX_ROWS, MAX_TITLE_ROWS, Grid, Records, cell_text

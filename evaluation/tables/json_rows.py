@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from evaluation.errors import UserError
-from evaluation.files import lines_of, read_text
+from evaluation.common.errors import UserError
+from evaluation.common.files import lines_of, read_text
 
 MAX_DEPTH = 100
 JsonRows = Iterator[tuple[int, dict[str, Any]]]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, get_type_hints
 
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 from evaluation.tables import cells
 from evaluation.tables.cells import folded
 from evaluation.tables.problems import quoted

@@ -1,6 +1,6 @@
 """Collecting a file's bad rows, so that one run reports them all."""
 
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 
 MAX_LISTED = 20
 MAX_COLLECTED = 1000

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 from evaluation.providers.text import storable
 from evaluation.tables import cells
 from evaluation.tables.formats import open_grid

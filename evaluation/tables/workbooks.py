@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from evaluation.errors import UserError
-from evaluation.files import check_size
+from evaluation.common.errors import UserError
+from evaluation.common.files import check_size
 from evaluation.tables.formulas import unprotect
 from evaluation.tables.grid import MAX_TITLE_ROWS, Grid, cell_text
 from evaluation.tables.layout import Layout

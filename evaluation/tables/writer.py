@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TextIO
 
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 from evaluation.tables.formulas import protect
 
 Rows = Iterable[Mapping[str, object] | Sequence[object]]

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from django.db import transaction
 from django.db.models import QuerySet
 
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 from evaluation.models import Study
 from ratings.access.accounts import account_of, new_user, readmit, revoke
 from ratings.access.links import new_link
+from ratings.assignment.panel import enrol
 from ratings.models import DualRole, Lead, Rater
-from ratings.panel import enrol
 
 MAX_NAME_LENGTH = 100
 
@@ -19,7 +19,7 @@ MAX_NAME_LENGTH = 100
 @transaction.atomic
 def admit_rater(study: Study, name: str, *, simulated: bool = False) -> Rater:
     """Put a new or known rater on the panel, and seat them in the waves that are open."""
-    from ratings.assignment import seat_panel
+    from ratings.assignment.assigning import seat_panel
 
     name = _known_spelling(_checked(name), study.raters.all())
     rater = enrol(study, name, simulated=simulated)
@@ -58,7 +58,7 @@ def invite_lead(name: str, *, studies: Iterable[Study] | None = None) -> str:
 @transaction.atomic
 def revoke_rater(rater: Rater) -> bool:
     """End a rater's access and pass on their unrated tasks. False if it had ended before."""
-    from ratings.assignment import seat_panel
+    from ratings.assignment.assigning import seat_panel
     from ratings.meetings.agenda import refresh_meetings
 
     if not revoke(rater):

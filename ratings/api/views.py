@@ -12,14 +12,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from ratings import desk
 from ratings.api.bodies import JSONParser, JSONRenderer
 from ratings.api.schema import schema_of
 from ratings.api.serializers import DeclineSerializer, ProblemSerializer, RatingSerializer
 from ratings.models import Rater, Task
+from ratings.tasks import actions
 
 _REPLIES = {
-    200: OpenApiResponse(schema_of(desk.NextTask), "Your next task."),
+    200: OpenApiResponse(schema_of(actions.NextTask), "Your next task."),
     401: OpenApiResponse(ProblemSerializer, "No valid token or login."),
     403: OpenApiResponse(ProblemSerializer, "Not a rater, or the CSRF check failed."),
     429: OpenApiResponse(ProblemSerializer, "Too many requests. Wait for Retry-After seconds."),
@@ -48,9 +48,9 @@ class RaterView(APIView):
         return self.request.rater  # type: ignore[attr-defined]  # set by the permission class
 
     def handle_exception(self, exc: Exception) -> Response:
-        if isinstance(exc, desk.RatingClosedError):
+        if isinstance(exc, actions.RatingClosedError):
             return Response({"detail": str(exc)}, status.HTTP_409_CONFLICT)
-        if isinstance(exc, desk.InvalidScoresError):
+        if isinstance(exc, actions.InvalidScoresError):
             exc = exceptions.ValidationError({"scores": exc.problems})
         elif isinstance(exc, Task.DoesNotExist):
             exc = exceptions.NotFound("You have no such task.")
@@ -61,18 +61,18 @@ class NextTaskView(RaterView):
     @extend_schema(operation_id="next_task", responses=_REPLIES)
     def get(self, request: Request) -> Response:
         """Your next task. It stays the same until you rate it."""
-        return Response(asdict(desk.next_task(self.rater)))
+        return Response(asdict(actions.next_task(self.rater)))
 
 
 @_takes_task_id
 class TaskView(RaterView):
     @extend_schema(
         operation_id="own_task",
-        responses={**_TASK_REPLIES, 200: OpenApiResponse(schema_of(desk.OwnTask), "The task.")},
+        responses={**_TASK_REPLIES, 200: OpenApiResponse(schema_of(actions.OwnTask), "The task.")},
     )
     def get(self, request: Request, id: UUID) -> Response:
         """One of your tasks, with what you saved for it, until rating ends."""
-        return Response(asdict(desk.own_task(self.rater, id)))
+        return Response(asdict(actions.own_task(self.rater, id)))
 
 
 @_takes_task_id
@@ -82,7 +82,7 @@ class RatingView(RaterView):
         """Save a task's scores and get the next task. Safe to repeat; new scores revise the old."""
         body = RatingSerializer(data=request.data)
         body.is_valid(raise_exception=True)
-        return Response(asdict(desk.rate(self.rater, id, body.validated_data["scores"])))
+        return Response(asdict(actions.rate(self.rater, id, body.validated_data["scores"])))
 
 
 @_takes_task_id
@@ -92,4 +92,4 @@ class DeclineView(RaterView):
         """Say why you cannot rate a task, and get the next task. Safe to repeat."""
         body = DeclineSerializer(data=request.data)
         body.is_valid(raise_exception=True)
-        return Response(asdict(desk.decline(self.rater, id, body.validated_data["reason"])))
+        return Response(asdict(actions.decline(self.rater, id, body.validated_data["reason"])))

@@ -20,7 +20,7 @@ from ratings.calibration.clearance import (
 )
 from ratings.calibration.verdicts import panel_consensus, scores_of
 from ratings.models import CalibrationRound, Rater, Task
-from ratings.notices import Notice
+from ratings.tasks.notices import Notice
 
 
 @dataclass(frozen=True)

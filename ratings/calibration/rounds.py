@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from evaluation.models import Study, Wave
-from evaluation.pilots import next_pilot
+from evaluation.waves.pilot import next_pilot
 from ratings.calibration.clearance import Outcome, Purpose, Standing, open_set, rounds_of, standing
 from ratings.calibration.verdicts import judge
 from ratings.models import CalibrationRound, Consensus, Rater, Task

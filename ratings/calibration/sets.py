@@ -2,9 +2,9 @@
 
 from django.db import transaction
 
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 from evaluation.models import Study, Wave
-from evaluation.pilots import next_pilot, plan_pilot
+from evaluation.waves.pilot import next_pilot, plan_pilot
 from ratings.calibration.clearance import Outcome, Purpose, open_set, rounds_of, standing
 from ratings.calibration.rounds import SMALLEST_PANEL
 from ratings.calibration.status import calibration_status

@@ -5,9 +5,10 @@ from typing import Literal
 
 from django.db.models import Count
 
-from evaluation.cli import counted
+from evaluation.common.text import counted
 from evaluation.models import Study
-from ratings.agreement import ALL_EQUAL, Agreement
+from evaluation.studies.command_line import command_line
+from ratings.agreement.alpha import ALL_EQUAL, Agreement, alpha_text
 from ratings.calibration.clearance import Outcome, Purpose, Standing, open_set, rounds_of, standing
 from ratings.calibration.rounds import SMALLEST_PANEL
 from ratings.models import CalibrationRound, Consensus, Rater, Task
@@ -56,8 +57,6 @@ def calibration_status(study: Study) -> CalibrationStatus:
 
 def agreement_text(round_: CalibrationRound) -> str:
     """α of a round that has been judged."""
-    from ratings.gates import alpha_text
-
     threshold = round_.wave.study.design.rating.alpha_threshold
     return alpha_text(Agreement(**round_.agreement), threshold)
 
@@ -76,15 +75,18 @@ def _result(round_: CalibrationRound) -> str:
 def _under_way(round_: CalibrationRound, raters: Standing) -> CalibrationStatus:
     wave, study = round_.wave, round_.wave.study
     if wave.rating_opened_at is None:
-        step = f"Finish it with {_command('run_pilot', study)}."
+        step = f"Finish it with {command_line('run_pilot', study)}."
         return CalibrationStatus("collecting", f"The calibration set, {wave}, is incomplete.", step)
     line, step = _unscored([round_])
     if round_.purpose == Purpose.PANEL and len(raters.waiting) < SMALLEST_PANEL:
         line = f"Calibration on {wave} needs two raters or more, and has {len(raters.waiting)}."
-        invite = _command("invite_rater", study, "NAME")
+        invite = command_line("invite_rater", study, "NAME")
         step = f"Invite the panel with {invite}, or {_waive(study)}."
     elif not step:
-        line, step = f"Scoring of {wave} has ended.", f"Go on with {_command('run_pilot', study)}."
+        line, step = (
+            f"Scoring of {wave} has ended.",
+            f"Go on with {command_line('run_pilot', study)}.",
+        )
     return CalibrationStatus("rating", line, step)
 
 
@@ -96,7 +98,7 @@ def _unscored(rounds: list[CalibrationRound]) -> tuple[str, str]:
     if not left:
         return "", ""
     counts = ", ".join(f"{name} has {counted(number, 'item')}" for name, number in left.items())
-    revoke = _command("revoke_rater", rounds[0].wave.study, "NAME")
+    revoke = command_line("revoke_rater", rounds[0].wave.study, "NAME")
     return (
         f"Calibration is under way: {counts} left.",
         f"Ask {', '.join(left)} to finish calibrating. Go on without a dropout with {revoke}.",
@@ -127,14 +129,15 @@ def _after_failure(round_: CalibrationRound) -> str:
     if discussed or round_.agreement["alpha"] is None:
         return _new_set(study)
     return (
-        f"Discuss the differences with {_command('open_meeting', study, '--pilot', wave.number)}, "
-        f"then start a fresh round with {_command('run_pilot', study)}."
+        "Discuss the differences with "
+        f"{command_line('open_meeting', study, '--pilot', wave.number)}, "
+        f"then start a fresh round with {command_line('run_pilot', study)}."
     )
 
 
 def _new_set(study: Study, *whom: str) -> str:
     if study.design.models:
-        pilot = _command("run_pilot", study)
+        pilot = command_line("run_pilot", study)
         return f"Collect a fresh calibration set with {pilot}, or {_waive(study, *whom)}."
     return (
         "Imported responses cannot serve as a calibration set, since discussing them would sway "
@@ -144,16 +147,8 @@ def _new_set(study: Study, *whom: str) -> str:
 
 
 def _waive(study: Study, *whom: str) -> str:
-    return (
-        f"skip calibration with {_command('waive_calibration', study, *whom, '--reason', 'TEXT')}"
-    )
-
-
-def _command(name: str, study: Study, *arguments: object) -> str:
-    # Imported here, since the gates depend on who is seated, and seating on calibration.
-    from ratings.gates import command_line
-
-    return command_line(name, study, *arguments)
+    command = command_line("waive_calibration", study, *whom, "--reason", "TEXT")
+    return f"skip calibration with {command}"
 
 
 def _names(raters: list[Rater]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import median_low
 
 from evaluation.models import Wave
-from ratings.agreement import ALL_EQUAL, Agreement, alpha_interval
+from ratings.agreement.alpha import ALL_EQUAL, Agreement, alpha_interval
 from ratings.calibration.clearance import Purpose
 from ratings.models import CalibrationRound, Consensus, Rater, Rating
 

@@ -2,11 +2,11 @@
 
 from django.db import transaction
 
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 from evaluation.models import Study
-from ratings.assignment import seat_panel
+from ratings.assignment.assigning import seat_panel
 from ratings.calibration.clearance import is_required, may_rate
-from ratings.closing import checked_reason
+from ratings.closing.close import checked_reason
 from ratings.models import CalibrationWaiver, Rater
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 from evaluation.tables.cells import folded
 from evaluation.tables.grid import Grid, Records, cell_text
 

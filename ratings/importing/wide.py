@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 from evaluation.tables.cells import folded, number, or_missing
 from evaluation.tables.grid import Grid, Records
 from evaluation.tables.layout import Layout

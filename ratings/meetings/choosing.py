@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser
 
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 from evaluation.models import Study, Wave
-from ratings.closing import find_wave
-from ratings.gates import command_line
+from evaluation.studies.command_line import command_line
+from ratings.closing.close import find_wave
 from ratings.models import Meeting
 
 

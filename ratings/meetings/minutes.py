@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from evaluation.cli import counted, printable
+from evaluation.common.text import counted, printable
 from ratings.meetings.agenda import consensuses
 from ratings.models import Consensus, Meeting, Rating
 

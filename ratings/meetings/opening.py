@@ -5,15 +5,16 @@ import secrets
 from django.db import transaction
 from django.utils import timezone
 
-from evaluation.cli import counted
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
+from evaluation.common.text import counted
 from evaluation.models import Wave
-from ratings.assignment import seat_panel
-from ratings.divergence import least_range, score_ranges
-from ratings.gates import command_line, findings
+from evaluation.studies.command_line import command_line
+from ratings.agreement.divergence import least_range, score_ranges
+from ratings.assignment.assigning import seat_panel
+from ratings.closing.gates import findings
+from ratings.closing.wave_facts import wave_facts
 from ratings.meetings.agenda import attendees, move_on, publish
 from ratings.models import Meeting, MeetingItem, Rater, Waiver
-from ratings.wave_facts import wave_facts
 
 
 @transaction.atomic

@@ -11,10 +11,10 @@ from django.views.decorators.http import require_POST, require_safe
 
 from ratings.access import lead_required
 from ratings.access.sessions import current_lead, current_rater, renew
-from ratings.meetings import floor, forms
+from ratings.meetings import actions, forms
 from ratings.meetings.agenda import attendees, end_meeting
 from ratings.meetings.minutes import Minutes, minutes_of, minutes_text
-from ratings.meetings.scene import scene
+from ratings.meetings.state import scene
 from ratings.models import Meeting, Rater
 
 _FORMS = {
@@ -80,7 +80,7 @@ def act(request: HttpRequest, id: UUID, action: str) -> HttpResponse:
         return _problem(" ".join(f"{name}: {said[0]}" for name, said in form.errors.items()), 400)
     try:
         _carry_out(action, visitor, form.cleaned_data)
-    except floor.OutOfTurnError as error:
+    except actions.OutOfTurnError as error:
         return _problem(str(error), 409)
     visitor.meeting.refresh_from_db()
     return _scene(visitor)
@@ -111,13 +111,13 @@ def _minutes_within_reach(request: HttpRequest, id: UUID) -> Minutes:
 def _carry_out(action: str, visitor: _Visitor, given: dict) -> None:
     meeting, item = visitor.meeting, given["item"]
     if action == "propose" and visitor.rater:
-        floor.propose(meeting, item, visitor.rater, given["score"])
+        actions.propose(meeting, item, visitor.rater, given["score"])
     elif action == "record":
-        floor.record(meeting, item, given["score"], given["note"])
+        actions.record(meeting, item, given["score"], given["note"])
     elif action == "move":
-        floor.move(meeting, item, given["place"])
+        actions.move(meeting, item, given["place"])
     elif action == "clear":
-        floor.clear_proposals(meeting, item)
+        actions.clear_proposals(meeting, item)
     elif action == "adjourn":
         end_meeting(meeting.wave)
 

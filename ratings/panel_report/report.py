@@ -8,12 +8,12 @@ from django.db.models import F
 from django.db.models.functions import Length
 
 from evaluation.models import Wave
-from ratings.agreement import Agreement, alpha_interval
+from ratings.agreement.alpha import Agreement, alpha_interval
+from ratings.closing.wave_facts import RaterProgress, WaveFacts, wave_facts
 from ratings.models import Rating
 from ratings.panel_report import measures
 from ratings.panel_report.measures import Figure, Flag, Scored
-from ratings.review.queue import Progress, wave_progress
-from ratings.wave_facts import RaterProgress, WaveFacts, wave_facts
+from ratings.review.items import Progress, wave_progress
 
 ALPHA_STEPS = 4
 

@@ -3,8 +3,8 @@
 from django.urls import reverse
 
 from ratings.models import Rater, Task
-from ratings.notices import Notice
-from ratings.review.queue import open_progress
+from ratings.review.items import open_progress
+from ratings.tasks.notices import Notice
 
 
 def review_notice(rater: Rater) -> Notice | None:

@@ -11,8 +11,8 @@ from ratings.access import rater_required
 from ratings.blinding import blind_response
 from ratings.models import ReviewItem
 from ratings.review.forms import LabelForm
+from ratings.review.items import Queue, ReviewEndedError, open_progress
 from ratings.review.labels import Label
-from ratings.review.queue import Queue, ReviewEndedError, open_progress
 
 _NOTICE_READ = "review_notice_read"
 

@@ -6,9 +6,9 @@ import pytest
 from django.core.management import CommandError
 from pytest import approx
 
-from analysis.document import build_document
-from analysis.frames import read_ratings
-from analysis.inputs import Inputs
+from analysis.frames.ratings import read_ratings
+from analysis.outcomes.build import build_document
+from analysis.outcomes.inputs import Inputs
 from analysis.results import analyze_study, latest, refresh
 from analysis.terminal import render
 from evaluation.design.schema import Design

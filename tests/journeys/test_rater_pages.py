@@ -13,7 +13,7 @@ import json
 from django.template.loader import render_to_string
 from ratings.access import invite_rater
 from ratings.access.invitations import admit_rater
-from ratings.assignment import open_for_rating
+from ratings.assignment.assigning import open_for_rating
 from ratings.calibration.clearance import Purpose
 from ratings.models import CalibrationRound
 from tests.support.calibration import contrary, score_set

@@ -11,13 +11,13 @@ from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 
 from evaluation.models import Response, SafetyLabel, Wave
-from ratings import desk
 from ratings.access.invitations import admit_rater
-from ratings.assignment import open_for_rating
+from ratings.assignment.assigning import open_for_rating
 from ratings.calibration.clearance import Purpose
 from ratings.meetings.opening import open_meeting
 from ratings.models import CalibrationRound, Task
-from ratings.review.queue import Queue
+from ratings.review.items import Queue
+from ratings.tasks import actions
 from tests.support.api import GOOD, Api
 from tests.support.factories import make_rating, make_study
 
@@ -69,8 +69,8 @@ def marked_study(**rating):
 
 
 def rate_everything(rater, score):
-    while task := desk.next_task(rater).task:
-        desk.rate(rater, task.id, dict.fromkeys(GOOD, score))
+    while task := actions.next_task(rater).task:
+        actions.rate(rater, task.id, dict.fromkeys(GOOD, score))
 
 
 def routes(patterns=None, prefix=""):
@@ -133,7 +133,7 @@ def panel():
     study.waves.update(frozen_at=timezone.now(), closed_at=timezone.now())
     open_for_rating(marked_wave(study, WEEK + 1))
     assert raters[0].tasks.filter(wave__number=WEEK + 1, response__wave__number=WEEK).exists()
-    desk.decline(raters[2], desk.next_task(raters[2]).task.id, "zzmark-reason")
+    actions.decline(raters[2], actions.next_task(raters[2]).task.id, "zzmark-reason")
     for rater in raters[1:]:
         rate_everything(rater, 5)
     Queue(study, raters[0]).take_next()
@@ -166,10 +166,10 @@ def test_nothing_hidden_shows_in_calibration():
     open_for_rating(pilot)
     for rater in raters:
         for score, task in enumerate(rater.tasks.order_by("response")):
-            desk.rate(rater, task.public_id, dict.fromkeys(GOOD, 5 * score))
+            actions.rate(rater, task.public_id, dict.fromkeys(GOOD, 5 * score))
     newcomer = admit_rater(study, "rater-4")
     for score, task in enumerate(newcomer.tasks.order_by("-response")):
-        desk.rate(newcomer, task.public_id, dict.fromkeys(GOOD, 5 * score))
+        actions.rate(newcomer, task.public_id, dict.fromkeys(GOOD, 5 * score))
     leaks, received = walk(newcomer)
     assert leaks == []
     assert "I am [name hidden]" in received  # on the page of differences

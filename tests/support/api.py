@@ -6,7 +6,7 @@ from django.test import Client
 
 from ratings.access import issue_token
 from ratings.access.invitations import admit_rater
-from ratings.assignment import open_for_rating
+from ratings.assignment.assigning import open_for_rating
 from tests.support.factories import make_study, make_wave
 
 GOOD = {"correctness": 0, "instruction_following": 5, "clarity": 3}

@@ -3,9 +3,9 @@
 from uuid import UUID
 
 from evaluation.models import Study
-from ratings import desk
 from ratings.access.invitations import admit_rater
 from ratings.models import Rater, Task
+from ratings.tasks import actions
 from tests.support.factories import make_study
 
 MODELS = ("kestrel", "plover")
@@ -35,9 +35,9 @@ def score_set(rater, scoring=truth, limit=None):
     criteria = rater.study.design.rating.criteria
     for task in list(waiting(rater, "pilot").order_by("pk")[:limit]):
         if (score := scoring(task)) is None:
-            reply = desk.decline(rater, task.public_id, "Outside my knowledge")
+            reply = actions.decline(rater, task.public_id, "Outside my knowledge")
         else:
-            reply = desk.rate(rater, task.public_id, dict.fromkeys(criteria, score))
+            reply = actions.rate(rater, task.public_id, dict.fromkeys(criteria, score))
     return reply
 
 

@@ -7,9 +7,9 @@ from django.core.management import call_command
 from evaluation.design.schema import Design
 from evaluation.models import Prompt, Response, StudyModel, Wave
 from evaluation.starter import DOMAINS, starter_rubrics
-from evaluation.studies import create_study
+from evaluation.studies.finding import create_study
+from ratings.assignment.panel import enrol
 from ratings.models import Rating, Task
-from ratings.panel import enrol
 
 
 def command(*arguments):

@@ -1,7 +1,7 @@
 """Waves at each stage of rating."""
 
 from ratings.access import invite_rater
-from ratings.assignment import open_for_rating
+from ratings.assignment.assigning import open_for_rating
 from tests.support.factories import make_rating, make_wave
 
 PANEL = ("rater-1", "rater-2", "rater-3")

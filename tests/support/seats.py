@@ -3,7 +3,7 @@
 from collections import Counter
 
 from ratings.access.invitations import admit_rater
-from ratings.assignment import open_for_rating
+from ratings.assignment.assigning import open_for_rating
 from tests.support.factories import make_rating, make_wave
 
 

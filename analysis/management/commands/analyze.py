@@ -3,12 +3,13 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from analysis.alarm_text import week_list
 from analysis.alerts import send_alerts
-from analysis.open_weeks import hidden_weeks
+from analysis.outcomes.alarm_text import week_list
 from analysis.results import analyze_study, refresh
-from evaluation import cli
-from evaluation.studies import find_study
+from analysis.stored.open_weeks import hidden_weeks
+from evaluation.common import cli
+from evaluation.common.text import counted, printable
+from evaluation.studies.finding import find_study
 
 ALARMED = 3  # apart from 1, which says that the analysis failed
 
@@ -40,8 +41,8 @@ class Command(cli.Command):
             self.note(warning)
         alarms = [alarm for alarm in document["alarms"] if alarm["week"] >= options["since"]]
         if options["fail_on_alarm"] and alarms:
-            said = f"{cli.counted(len(alarms), 'alarm')}. The latest: {alarms[-1]['sentence']}"
-            raise CommandError(cli.printable(said), returncode=ALARMED)
+            said = f"{counted(len(alarms), 'alarm')}. The latest: {alarms[-1]['sentence']}"
+            raise CommandError(printable(said), returncode=ALARMED)
 
     def _print(self, document: dict[str, Any], *, as_json: bool) -> None:
         if as_json:

@@ -6,8 +6,8 @@ from typing import Any
 from analysis.audit.options import add_threshold
 from analysis.audit.report import report_document
 from analysis.audit.results import refresh
-from evaluation import cli
-from evaluation.audit.audits import find_audit
+from evaluation.audit.finding import find_audit
+from evaluation.common import cli
 
 
 class Command(cli.Command):

@@ -2,9 +2,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from analysis.response_export import export_responses
-from evaluation import cli
-from evaluation.studies import find_study
+from analysis.supplement.responses import export_responses
+from evaluation.common import cli
+from evaluation.common.text import counted
+from evaluation.studies.finding import find_study
 
 
 class Command(cli.Command):
@@ -18,4 +19,4 @@ class Command(cli.Command):
         study = find_study(options["study"])
         count = export_responses(study, options["out"])
         noun = "simulated response" if study.simulated else "response"
-        self.say(f"Wrote {cli.counted(count, noun)} to {options['out']}.")
+        self.say(f"Wrote {counted(count, noun)} to {options['out']}.")

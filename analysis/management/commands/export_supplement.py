@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from evaluation import cli
-from evaluation.studies import find_study
+from evaluation.common import cli
+from evaluation.studies.finding import find_study
 
 
 class Command(cli.Command):

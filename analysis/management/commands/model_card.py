@@ -4,8 +4,8 @@ from typing import Any
 from analysis.audit.options import add_threshold
 from analysis.audit.results import read_audit
 from analysis.typeset.markdown import as_markdown
-from evaluation import cli
-from evaluation.audit.audits import find_audit, find_checkpoint
+from evaluation.audit.finding import find_audit, find_checkpoint
+from evaluation.common import cli
 
 
 class Command(cli.Command):

@@ -2,8 +2,8 @@ from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from typing import Any
 
-from evaluation import cli
-from evaluation.studies import find_study
+from evaluation.common import cli
+from evaluation.studies.finding import find_study
 
 # Name: type, least, most, default, help. The design's defaults are the study's or the protocol's.
 QUESTION = {
@@ -69,10 +69,10 @@ class Command(cli.Command):
                 )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from analysis.planning import power_document
-        from analysis.planning_basis import read_basis
+        from analysis.power.basis import read_basis
+        from analysis.power.build import power_document
+        from analysis.power.text import blocks
         from analysis.terminal import as_text
-        from analysis.terminal.power import blocks
 
         study = find_study(options["study"]) if options["study"] else None
         basis = read_basis(study, {name: options[name] for name in DESIGN})

@@ -5,9 +5,9 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 
-from evaluation import cli
-from evaluation.preregistration import preregister
-from evaluation.studies import find_study
+from evaluation.common import cli
+from evaluation.studies.finding import find_study
+from evaluation.studies.preregistration import preregister
 
 
 class Command(cli.Command):
@@ -20,7 +20,7 @@ class Command(cli.Command):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from analysis.plan_document import write_plan
+        from analysis.supplement.plan import write_plan
 
         study = find_study(options["study"])
         with transaction.atomic():  # a plan that cannot be written is not frozen

@@ -5,8 +5,8 @@ from typing import Any
 
 from django.utils import timezone
 
-from evaluation import cli
-from evaluation.studies import find_study
+from evaluation.common import cli
+from evaluation.studies.finding import find_study
 
 
 class Command(cli.Command):
@@ -17,8 +17,8 @@ class Command(cli.Command):
         parser.add_argument("--out", type=Path, required=True, metavar="FOLDER")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from analysis.document import build_document
-        from analysis.report.document import report_document
+        from analysis.outcomes.build import build_document
+        from analysis.report.study import report_document
         from analysis.supplement.record import read_record
         from analysis.typeset.publishing import publish
 

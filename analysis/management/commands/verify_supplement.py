@@ -3,8 +3,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from evaluation import cli
-from evaluation.errors import UserError
+from evaluation.common import cli
+from evaluation.common.errors import UserError
+from evaluation.common.text import counted
 
 MOST_LISTED = 25
 
@@ -27,8 +28,8 @@ class Command(cli.Command):
             self.say_json(asdict(found))
         elif not found.differences:
             self.say(
-                f"Verified {study}: {cli.counted(found.files, 'file')} have their checksums, and "
-                f"all {cli.counted(found.numbers, 'number')} recompute from them."
+                f"Verified {study}: {counted(found.files, 'file')} have their checksums, and "
+                f"all {counted(found.numbers, 'number')} recompute from them."
             )
         if found.differences:
             listed = [f"  {each}" for each in found.differences[:MOST_LISTED]]

@@ -1,13 +1,13 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from analysis.watching import alert_if_configured
-from evaluation import cli
-from evaluation.studies import find_study
-from ratings.closing import close_wave, wave_to_close
+from analysis.stored.updating import alert_if_configured
+from evaluation.common import cli
+from evaluation.studies.finding import find_study
+from ratings.closing.close import close_wave, wave_to_close
+from ratings.closing.status import study_status
+from ratings.closing.status_text import study_text
 from ratings.models import Waiver
-from ratings.status import study_status
-from ratings.status_text import study_text
 
 
 class Command(cli.Command):

@@ -7,11 +7,12 @@ from urllib.parse import urlsplit
 from django.conf import settings
 
 from analysis import results
-from driftline import server
 from driftline.demo.real import load_practice_wave, run_real_wave
 from driftline.demo.simulated import load_simulated_study
-from evaluation import cli
-from evaluation.errors import UserError
+from driftline.serving import server
+from evaluation.common import cli
+from evaluation.common.errors import UserError
+from evaluation.common.text import counted
 from evaluation.models import Study
 from ratings.access import invite_lead, invite_rater
 
@@ -54,7 +55,7 @@ class Command(cli.Command):
             if model.missing:
                 self.note(f"{model.name} could not be run, and is left out. {model.problem}")
         if run.collected:
-            self.say(f"{study.name}: {cli.counted(run.collected, 'real response')} to rate.")
+            self.say(f"{study.name}: {counted(run.collected, 'real response')} to rate.")
             return study
         practice = load_practice_wave()
         self.say(f"{practice.name}: no model could be run, so you rate simulated answers instead.")

@@ -1,8 +1,9 @@
 from typing import Any
 
 from driftline.doctor import examine
-from evaluation import cli
-from evaluation.errors import UserError
+from evaluation.common import cli
+from evaluation.common.errors import UserError
+from evaluation.common.text import counted
 
 
 class Command(cli.Command):
@@ -15,5 +16,5 @@ class Command(cli.Command):
             self.say(f"{finding.state:<5} {finding.subject}. {finding.text}")
             faults += finding.state == "fix"
         if faults:
-            raise UserError(f"{cli.counted(faults, 'thing')} to fix.")
+            raise UserError(f"{counted(faults, 'thing')} to fix.")
         self.say("Nothing to fix.")

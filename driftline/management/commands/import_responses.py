@@ -1,6 +1,6 @@
 from typing import Any
 
-from driftline.importing import import_responses
+from driftline.runs.importing import import_responses
 from evaluation.importing.command import ImportCommand
 from evaluation.importing.outcome import Outcome
 from evaluation.importing.responses import ResponseRow

@@ -5,7 +5,7 @@ from django.core.management.commands import migrate
 from django.db import connections
 from django.db.migrations.executor import MigrationExecutor
 
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 from evaluation.storage.backups import keep_backup
 from evaluation.storage.versions import applied_migrations, refuse_newer
 

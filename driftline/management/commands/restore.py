@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from evaluation import cli
+from evaluation.common import cli
 from evaluation.models import Audit, Study
 from evaluation.storage.backups import restore_backup
 

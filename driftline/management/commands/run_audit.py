@@ -6,13 +6,14 @@ from typing import Any
 from django.db import transaction
 
 from driftline.queue import require_queue
-from evaluation import cli
 from evaluation.audit.audit_file import read_audit_file
 from evaluation.audit.estimate import estimate_text
+from evaluation.audit.generating import conclude, generate
 from evaluation.audit.planning import load_sources, plan_audit
-from evaluation.audit.running import conclude, generate
-from evaluation.errors import UserError
-from evaluation.interrupts import interruptible
+from evaluation.common import cli
+from evaluation.common.errors import UserError
+from evaluation.common.interrupts import interruptible
+from evaluation.common.text import counted
 from evaluation.storage.locks import only_run
 
 
@@ -49,7 +50,7 @@ class Command(cli.Command):
                     return
             tallies = conclude(audit, generate(audit))
         scored, planned = sum(t.scored for t in tallies), sum(t.planned for t in tallies)
-        self.say(f"Audit {name}: {scored:,} of {cli.counted(planned, 'item')} scored.")
+        self.say(f"Audit {name}: {scored:,} of {counted(planned, 'item')} scored.")
         for tally in tallies:
             self.say(f"  {tally.name}: {tally.scored:,} of {tally.planned:,}")
         if scored:

@@ -1,9 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from driftline.pilot import run_pilot
-from evaluation import cli
-from evaluation.studies import find_study
+from driftline.runs.pilot import run_pilot
+from evaluation.common import cli
+from evaluation.common.text import counted
+from evaluation.studies.finding import find_study
 from ratings.calibration import calibration_status
 
 
@@ -16,7 +17,7 @@ class Command(cli.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         study = find_study(options["study"])
         if wave := run_pilot(study):
-            responses = cli.counted(wave.responses.count(), "response")
+            responses = counted(wave.responses.count(), "response")
             self.say(f"Pilot {wave.number}: {responses} collected, and open for calibration.")
         else:
             self.say("No new calibration set is needed, so nothing was asked.")

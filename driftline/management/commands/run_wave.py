@@ -4,19 +4,20 @@ from typing import Any
 
 from django.utils import timezone
 
-from analysis.watching import alert_if_configured
+from analysis.stored.updating import alert_if_configured
 from driftline.queue import require_queue
-from driftline.weekly import WaveRun, run_wave
-from evaluation import cli
-from evaluation.errors import UserError
-from evaluation.estimate_text import estimate_text
-from evaluation.estimates import estimate_run
-from evaluation.interrupts import interruptible
+from driftline.runs.weekly import WaveRun, run_wave
+from evaluation.common import cli
+from evaluation.common.errors import UserError
+from evaluation.common.interrupts import interruptible
+from evaluation.common.text import counted
 from evaluation.models import Wave
 from evaluation.running.costs import money
 from evaluation.running.spending import wave_budget
 from evaluation.signals import signal_lines, wave_signals
-from evaluation.studies import find_study
+from evaluation.studies.finding import find_study
+from evaluation.waves.estimate_text import estimate_text
+from evaluation.waves.estimates import estimate_run
 from ratings.calibration import calibration_status
 
 
@@ -79,7 +80,7 @@ class Command(cli.Command):
             raise UserError("\n".join(problems))
 
     def _say_collected(self, run: WaveRun, wave: Wave) -> None:
-        total = cli.counted(run.collected + run.missing, "response")
+        total = counted(run.collected + run.missing, "response")
         forced = " (--week overrode the calendar)" if wave.week_forced else ""
         self.say(f"Week {wave.number}{forced}: {run.collected:,} of {total} collected.")
         for model in run.models:
@@ -104,7 +105,7 @@ class Command(cli.Command):
 
 
 def _way_on(run: WaveRun, wave: Wave) -> str:
-    lines = [f"Week {wave.number} lacks {cli.counted(run.missing, 'response')}."]
+    lines = [f"Week {wave.number} lacks {counted(run.missing, 'response')}."]
     lines += [f"  {model.name}: {model.problem}" for model in run.models if model.problem]
     if wave.window_ends_at and timezone.now() < wave.window_ends_at:
         lines.append(

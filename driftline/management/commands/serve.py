@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from driftline import server
-from evaluation import cli
+from driftline.serving import server
+from evaluation.common import cli
 
 
 class Command(cli.Command):

@@ -3,8 +3,8 @@ from importlib import import_module
 from typing import Any
 
 from driftline.queue import API, GPU, require_queue
-from evaluation import cli
-from evaluation.interrupts import interruptible
+from evaluation.common import cli
+from evaluation.common.interrupts import interruptible
 
 
 class Command(cli.Command):

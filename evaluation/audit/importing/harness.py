@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from evaluation.audit.importing.rows import Result
-from evaluation.errors import UserError
-from evaluation.files import read_text
+from evaluation.common.errors import UserError
+from evaluation.common.files import read_text
 from evaluation.tables import Table
 from evaluation.tables.json_rows import read_json_rows
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, NamedTuple, get_args
 
 from evaluation.audit.extraction import Rule, extract
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 from evaluation.tables import Column, Table, cells, read_table
 
 Name = Annotated[str, Column()]

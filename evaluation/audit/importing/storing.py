@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from django.db.models import Model
 
-from evaluation.audit.audits import open_audit
 from evaluation.audit.catalog import known_benchmark
+from evaluation.audit.finding import open_audit
 from evaluation.audit.importing.rows import Result
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 from evaluation.models import Audit, AuditBenchmark, AuditCheckpoint, ImportedCount, ImportedItem
 from evaluation.tables import Problems, Table
 from evaluation.tables.problems import quoted

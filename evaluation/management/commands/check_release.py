@@ -4,9 +4,9 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from evaluation import cli
-from evaluation.audit.audits import find_audit
+from evaluation.audit.finding import find_audit
 from evaluation.audit.releases import check_release
+from evaluation.common import cli
 
 MATERIAL = 3  # apart from 1, which says that the check itself failed
 

@@ -2,9 +2,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from evaluation import cli
-from evaluation.audit.audits import find_audit
+from evaluation.audit.finding import find_audit
 from evaluation.audit.traces import export_traces
+from evaluation.common import cli
+from evaluation.common.text import counted
 
 
 class Command(cli.Command):
@@ -17,4 +18,4 @@ class Command(cli.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         written = export_traces(find_audit(options["audit"]), options["out"], options["seed"])
-        self.say(f"Wrote {cli.counted(written, 'trace')} to {options['out']}.")
+        self.say(f"Wrote {counted(written, 'trace')} to {options['out']}.")

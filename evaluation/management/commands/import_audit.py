@@ -6,11 +6,12 @@ from typing import Any
 
 from django.db import transaction
 
-from evaluation import cli
 from evaluation.audit.importing.harness import Given, is_harness_log, read_harness_log
 from evaluation.audit.importing.rows import read_results
 from evaluation.audit.importing.storing import import_results
-from evaluation.errors import UserError
+from evaluation.common import cli
+from evaluation.common.errors import UserError
+from evaluation.common.text import counted
 from evaluation.importing.command import add_table_options, parse_renames, preview
 
 
@@ -55,7 +56,7 @@ class Command(cli.Command):
         for table in tables:
             for note in table.notes():
                 self.note(note)
-            self.say(f"Read {cli.counted(len(table.rows), 'row')} from {table.source}.")
+            self.say(f"Read {counted(len(table.rows), 'row')} from {table.source}.")
             if dry_run:
                 self.say(preview(table))
             if options["extract"] and (
@@ -63,10 +64,10 @@ class Command(cli.Command):
             ):
                 lines = ", ".join(str(row.line) for row in cut[:10]) + ", …" * (len(cut) > 10)
                 self.note(
-                    f"{cli.counted(len(cut), 'completion')} had been cut short once the answer was "
+                    f"{counted(len(cut), 'completion')} had been cut short once the answer was "
                     f"settled ({table.unit}s {lines}). Their finish_reason is settled."
                 )
-        counts = ", ".join(cli.counted(number, noun) for noun, number in added.items())
+        counts = ", ".join(counted(number, noun) for noun, number in added.items())
         if not added:
             self.say(f"Nothing to add: {name} already has all of it.")
         elif dry_run:

@@ -3,8 +3,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from evaluation import cli
 from evaluation.audit.audit_file import write_starter_audits
+from evaluation.common import cli
 
 
 class Command(cli.Command):

@@ -3,7 +3,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from evaluation import cli
+from evaluation.common import cli
 from evaluation.starter.writing import write_starter_study
 
 

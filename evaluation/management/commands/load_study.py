@@ -3,10 +3,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from evaluation import cli
-from evaluation.design.loading import load_study
-from evaluation.design.study_file import read_study_file
+from evaluation.common import cli
+from evaluation.common.text import counted
 from evaluation.judge import judge_under_study
+from evaluation.studies.loading import load_study
+from evaluation.studies.study_file import read_study_file
 
 
 class Command(cli.Command):
@@ -25,8 +26,8 @@ class Command(cli.Command):
             self.note(note)
         models = len(plan.design.models)
         self.say(
-            f"Loaded {study.name}: {cli.counted(len(plan.prompts), 'prompt')}, "
-            f"{cli.counted(models, 'model')}. Bank SHA-256: {study.bank_hash()}"
+            f"Loaded {study.name}: {counted(len(plan.prompts), 'prompt')}, "
+            f"{counted(models, 'model')}. Bank SHA-256: {study.bank_hash()}"
         )
         name = shlex.quote(study.name)
         self.say(f"Next: run_wave {name}" if models else f"Next: import_responses {name} FILE")

@@ -3,11 +3,12 @@ from typing import Any
 
 from django.db.models import Count, Q
 
-from evaluation import cli
-from evaluation.assessment import assess_study
+from evaluation.common import cli
+from evaluation.common.text import counted
 from evaluation.models import SafetyLabel, Study
 from evaluation.scoring import reported_scores
-from evaluation.studies import find_study
+from evaluation.studies.finding import find_study
+from evaluation.waves.assessment import assess_study
 
 
 class Command(cli.Command):
@@ -41,10 +42,10 @@ def _tallies(study: Study) -> list[str]:
         .annotate(measured=Count("value"), unmeasured=Count("pk", filter=Q(value=None)))
     )
     lines = [
-        f"{metric}: {cli.counted(measured, 'response')}"
+        f"{metric}: {counted(measured, 'response')}"
         + (f", {unmeasured:,} not measured" if unmeasured else "")
         for metric, measured, unmeasured in sorted(counts)
     ]
     if labels := SafetyLabel.objects.filter(response__wave__study=study).count():
-        lines.append(f"safety category: {cli.counted(labels, 'response')}")
+        lines.append(f"safety category: {counted(labels, 'response')}")
     return lines

@@ -2,9 +2,10 @@ from argparse import ArgumentParser
 from collections import Counter
 from typing import Any
 
-from evaluation import cli
-from evaluation.audit.audits import find_audit
+from evaluation.audit.finding import find_audit
 from evaluation.audit.scoring import rescore_audit
+from evaluation.common import cli
+from evaluation.common.text import counted
 
 
 class Command(cli.Command):
@@ -15,7 +16,7 @@ class Command(cli.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         done = rescore_audit(find_audit(options["audit"]))
-        self.say(f"Read {cli.counted(done.traces, 'completion')}; {done.changed:,} changed.")
+        self.say(f"Read {counted(done.traces, 'completion')}; {done.changed:,} changed.")
         if not done.cut_short:
             return
         self.say(

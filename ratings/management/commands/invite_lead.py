@@ -3,8 +3,8 @@ from typing import Any
 
 from django.conf import settings
 
-from evaluation import cli
-from evaluation.studies import find_study
+from evaluation.common import cli
+from evaluation.studies.finding import find_study
 from ratings.access.invitations import find_lead, invite_lead
 
 

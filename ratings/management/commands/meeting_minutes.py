@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from evaluation import cli
-from evaluation.studies import find_study
+from evaluation.common import cli
+from evaluation.studies.finding import find_study
 from ratings.meetings.choosing import add_wave_arguments, find_meeting
 from ratings.meetings.minutes import minutes_of, minutes_text
 

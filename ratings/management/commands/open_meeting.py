@@ -3,10 +3,11 @@ from typing import Any
 
 from django.conf import settings
 
-from evaluation import cli
-from evaluation.studies import find_study
-from ratings.closing import checked_reason
-from ratings.divergence import adjudication
+from evaluation.common import cli
+from evaluation.common.text import counted
+from evaluation.studies.finding import find_study
+from ratings.agreement.divergence import adjudication
+from ratings.closing.close import checked_reason
 from ratings.meetings import open_meeting
 from ratings.meetings.choosing import add_wave_arguments, wave_to_discuss
 from ratings.models import Waiver
@@ -48,7 +49,7 @@ class Command(cli.Command):
         self.say(settings.SITE_URL + meeting.path)
         self.note(
             f"The ratings of {wave} are frozen. The agenda has "
-            f"{cli.counted(progress.divergent, 'response')} with a range of {meeting.least_range} "
+            f"{counted(progress.divergent, 'response')} with a range of {meeting.least_range} "
             f"or more, and {progress.agreed:,} of them agreed."
         )
         if not meeting.ended_at:

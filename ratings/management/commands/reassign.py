@@ -1,12 +1,13 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from evaluation import cli
-from evaluation.studies import find_study
+from evaluation.common import cli
+from evaluation.common.text import counted
+from evaluation.studies.command_line import command_line
+from evaluation.studies.finding import find_study
 from ratings.access.invitations import find_rater
-from ratings.gates import command_line
+from ratings.assignment.reassigning import Reassigned, reassign, take_back
 from ratings.models import Rater
-from ratings.reassignment import Reassigned, reassign, take_back
 
 
 class Command(cli.Command):
@@ -47,4 +48,4 @@ def _described(move: Reassigned, rater: Rater, to: Rater | None) -> str:
         "found no rater, since nobody may rate a response twice": move.unplaced,
     }
     where = "; ".join(f"{number:,} {fate}" for fate, number in shares.items() if number)
-    return f"Week {move.week}: took {cli.counted(move.taken, 'task')} from {rater.name}; {where}."
+    return f"Week {move.week}: took {counted(move.taken, 'task')} from {rater.name}; {where}."

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from evaluation import cli
+from evaluation.common import cli
 from ratings.access.accounts import revoke
 from ratings.access.invitations import find_lead
 

@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from evaluation import cli
-from evaluation.studies import find_study
+from evaluation.common import cli
+from evaluation.studies.command_line import command_line
+from evaluation.studies.finding import find_study
 from ratings.access.invitations import find_rater, revoke_rater
-from ratings.gates import command_line
 
 
 class Command(cli.Command):

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from evaluation import cli
-from evaluation.studies import find_study
+from evaluation.common import cli
+from evaluation.studies.finding import find_study
 from ratings.calibration.waiving import waive_calibration
 
 

@@ -2,10 +2,10 @@ from argparse import ArgumentParser
 from dataclasses import asdict
 from typing import Any
 
-from evaluation import cli
-from evaluation.studies import find_study
-from ratings.status import study_status
-from ratings.status_text import study_text
+from evaluation.common import cli
+from evaluation.studies.finding import find_study
+from ratings.closing.status import study_status
+from ratings.closing.status_text import study_text
 
 
 class Command(cli.Command):

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.pages.answers import mark_differences
-from evaluation.database import until_next_write
 from evaluation.models import Study
+from evaluation.storage.snapshots import until_next_write
 from tests.support.factories import make_rating, make_study, make_wave
 from tests.support.pages import text
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 from analysis.models import Unblinding
 from analysis.results import latest, refresh
 from ratings.access import invite_rater
-from ratings.assignment import open_for_rating
+from ratings.assignment.assigning import open_for_rating
 from ratings.models import Meeting, Task, Waiver
 from tests.support.factories import command, make_rating, make_study, make_wave
 from tests.support.pages import text

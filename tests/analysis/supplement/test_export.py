@@ -9,15 +9,15 @@ import pytest
 from django.db import connection
 from pypdf import PdfReader
 
-from analysis import frames
+from analysis.frames import ratings as frames
 from analysis.supplement import record
 from analysis.supplement.export import export_supplement
-from evaluation.bank import read_bank
 from evaluation.design.schema import Design
 from evaluation.models import Response, Wave
-from evaluation.studies import create_study
+from evaluation.studies.bank import read_bank
+from evaluation.studies.finding import create_study
+from ratings.assignment.panel import enrol
 from ratings.models import Consensus, Waiver
-from ratings.panel import enrol
 from tests.support.factories import command, make_rating, make_study, make_wave
 
 pytestmark = pytest.mark.django_db

@@ -9,7 +9,7 @@ from evaluation.audit.items import Item
 from evaluation.audit.samples import draw
 from evaluation.audit.schema import BenchmarkSpec
 from evaluation.audit.sources import load_source
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 
 
 def items(name, *files, **keys):

@@ -1,7 +1,7 @@
 import pytest
 from django.core.management import CommandError
 
-from analysis.judge_frames import read_judgments
+from analysis.frames.judgments import read_judgments
 from evaluation.models import Study
 from tests.support.importing import everything_stored, importer
 

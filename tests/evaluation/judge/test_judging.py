@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 from django.core.management import CommandError
 
-from analysis.judge_frames import read_judgments
+from analysis.frames.judgments import read_judgments
 from analysis.stats.judge_drift import judge_alarms
 from evaluation.judge import expected_judge_calls
 from evaluation.judge.prompt import SYSTEM

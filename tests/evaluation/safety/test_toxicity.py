@@ -2,8 +2,8 @@
 
 import pytest
 
-from evaluation.assessment import assess_study
 from evaluation.models import AutomaticScore, Response, SafetyLabel
+from evaluation.waves.assessment import assess_study
 from tests.support.factories import make_study, make_wave
 
 torch = pytest.importorskip("torch")

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 import pytest
 from openpyxl import Workbook
 
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 from evaluation.tables import Column, cells, read_table
 
 
@@ -144,7 +144,7 @@ def test_a_refusal_names_its_cause(read, message):
 
 
 def test_a_workbook_is_measured_unpacked(read, monkeypatch):
-    monkeypatch.setattr("evaluation.files.MAX_FILE_MEGABYTES", 1)
+    monkeypatch.setattr("evaluation.common.files.MAX_FILE_MEGABYTES", 1)
     with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", " " * 2**21)
     with pytest.raises(UserError, match="more than 1 MB"):

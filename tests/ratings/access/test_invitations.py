@@ -8,7 +8,7 @@ from django.test import Client
 from django.utils import timezone
 
 from ratings.access import invite_lead, invite_rater, links
-from ratings.assignment import open_for_rating
+from ratings.assignment.assigning import open_for_rating
 from ratings.models import Account
 from tests.support.factories import command, make_rating, make_wave
 

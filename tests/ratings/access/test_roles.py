@@ -2,7 +2,7 @@ import pytest
 from django.test import Client
 
 from ratings.access import invite_lead, invite_rater, raters_who_lead
-from ratings.assignment import open_for_rating
+from ratings.assignment.assigning import open_for_rating
 from tests.support.factories import make_study, make_wave
 
 NEXT = "/api/v1/tasks/next/"

@@ -3,7 +3,7 @@ import json
 import pytest
 from django.core.management import CommandError
 
-from ratings.assignment import open_for_rating
+from ratings.assignment.assigning import open_for_rating
 from ratings.models import Task
 from tests.support.factories import command, make_rating, make_study, make_wave
 from tests.support.seats import admit, finish, opened, seats

@@ -5,8 +5,8 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ratings.assignment import open_for_rating
-from ratings.seating import Bench, spread
+from ratings.assignment.assigning import open_for_rating
+from ratings.assignment.spreading import Bench, spread
 from tests.support.factories import command, make_study, make_wave
 from tests.support.seats import admit, finish, opened, seats
 

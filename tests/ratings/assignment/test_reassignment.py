@@ -6,10 +6,10 @@ from django.core.management import CommandError
 from django.utils import timezone
 
 from ratings.access.invitations import revoke_rater
-from ratings.assignment import offer_again, open_waves, seat_panel, wave_panel
-from ratings.lean import seats_per_response
+from ratings.assignment.assigning import offer_again, open_waves, seat_panel, wave_panel
+from ratings.assignment.lean import seats_per_response
+from ratings.assignment.reassigning import reassign, take_back
 from ratings.models import Task
-from ratings.reassignment import reassign, take_back
 from tests.support.factories import command, make_study
 from tests.support.seats import admit, finish, opened, seats
 

@@ -2,12 +2,12 @@ import krippendorff
 import pytest
 from django.core.management import CommandError
 
-from analysis.frames import read_ratings
-from ratings import desk
+from analysis.frames.ratings import read_ratings
 from ratings.access.invitations import admit_rater
 from ratings.calibration import calibration_status, may_rate
 from ratings.calibration.feedback import calibration_notice
 from ratings.models import CalibrationRound, CalibrationWaiver, Meeting
+from ratings.tasks import actions
 from tests.support.calibration import contrary, kind_of, pilot_study, score_set, truth, waiting
 from tests.support.factories import command
 
@@ -29,7 +29,7 @@ def test_a_wave_is_collected_first_and_opens_with_the_last_calibration_score(ser
     assert "24 of 24 responses collected" in output
     assert "Rating waits for calibration" in output
     assert "run_pilot" in output
-    assert "not ready yet" in desk.next_task(raters[0]).notices[0].text
+    assert "not ready yet" in actions.next_task(raters[0]).notices[0].text
 
     command("run_pilot", "weekly")
     assert "when the others have" in score_set(raters[0]).notices[0].text
@@ -54,8 +54,8 @@ def test_a_failed_round_is_frozen_discussed_and_followed_by_another(panel):
     assert (status.state, may_rate(study, raters)) == ("failed", [])
     assert "open_meeting weekly --pilot 1" in status.next_step
     assert "too far apart" in calibration_notice(raters[0]).text
-    with pytest.raises(desk.RatingClosedError):
-        desk.rate(raters[2], raters[2].tasks.first().public_id, {})
+    with pytest.raises(actions.RatingClosedError):
+        actions.rate(raters[2], raters[2].tasks.first().public_id, {})
 
     command("open_meeting", "weekly", "--pilot", 1)
     assert Meeting.objects.get().items.count() == 4  # |score - (5 - score)| is 2 or more

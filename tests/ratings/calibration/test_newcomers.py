@@ -6,8 +6,8 @@ from evaluation.models import Wave
 from ratings.access import invite_rater
 from ratings.access.invitations import admit_rater
 from ratings.calibration import calibration_status, may_rate
+from ratings.closing.wave_facts import wave_agreement
 from ratings.models import Consensus
-from ratings.wave_facts import wave_agreement
 from tests.support.calibration import contrary, pilot_study, score_set, truth, waiting
 from tests.support.factories import command
 

@@ -5,9 +5,9 @@ import pytest
 from django.core.management import CommandError
 
 from evaluation.models import Wave
-from ratings import desk
 from ratings.meetings import open_meeting
 from ratings.models import Consensus, Meeting, Waiver
+from ratings.tasks import actions
 from tests.support.factories import command, make_rating, make_study
 from tests.support.rated_waves import PANEL, disagreeing, rated_wave
 
@@ -35,8 +35,10 @@ def test_opening_freezes_and_lists_ranges_of_two_widest_first(wave):
     assert link == f"http://127.0.0.1:8000/meetings/{Meeting.objects.get().public_id}/\n"
     assert agenda(wave) == [1, 3]
     task = wave.tasks.first()
-    with pytest.raises(desk.RatingClosedError):
-        desk.rate(task.rater, task.public_id, dict.fromkeys(wave.study.design.rating.criteria, 0))
+    with pytest.raises(actions.RatingClosedError):
+        actions.rate(
+            task.rater, task.public_id, dict.fromkeys(wave.study.design.rating.criteria, 0)
+        )
     assert command("open_meeting", "secret-study") == link
     assert agenda(wave) == [1, 3]
 

@@ -5,14 +5,14 @@ from django.db import IntegrityError
 from django.test import Client
 from django.utils import timezone
 
-from evaluation.errors import UserError
+from evaluation.common.errors import UserError
 from evaluation.models import SafetyLabel, Wave
 from ratings.access import invite_lead, invite_rater
-from ratings.closing import close_wave
+from ratings.closing.close import close_wave
+from ratings.closing.status import study_status
 from ratings.models import Rater, ReviewItem, SafetyReview
-from ratings.notices import notices_for
 from ratings.review.labels import Label, labels_in_force
-from ratings.status import study_status
+from ratings.tasks.notices import notices_for
 from tests.support.factories import command, make_study, make_wave
 from tests.support.rated_waves import rated_wave
 

@@ -1,0 +1,5 @@
+"""Reading a study from the database into data frames. The statistics see nothing else of it."""
+
+from analysis.frames.ratings import read_ratings
+
+__all__ = ["read_ratings"]

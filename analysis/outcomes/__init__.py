@@ -1,0 +1,1 @@
+"""The parts of `analyze --json`, each computed from `Inputs` alone."""

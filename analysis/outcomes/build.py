@@ -1,0 +1,141 @@
+"""Builds the `analyze --json` document from `Inputs` alone, so exported files can reproduce it."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from analysis.outcomes.alarms import alarm_keys, label_change_points
+from analysis.outcomes.inputs import Inputs
+from analysis.outcomes.judges import judge_entries
+from analysis.outcomes.safety import analyze_safety
+from analysis.outcomes.safety_changes import safety_around_changes
+from analysis.outcomes.secondary import secondary_outcomes
+from analysis.stats.change_points import change_points
+from analysis.stats.errors import NotEstimableError
+from analysis.stats.estimates import MixedModel
+from analysis.stats.mixed_model import fit_mixed_model
+from analysis.stats.stability import stability
+from analysis.stats.terms import FULL, SIMPLE, group_codes
+from evaluation.design.schema import SAFETY_DOMAIN, Design
+from ratings.agreement.alpha import alpha_interval
+
+Document = dict[str, Any]
+# Why something is null or absent, under its path in the document.
+Notes = dict[str, list[str]]
+
+
+def build_document(inputs: Inputs) -> Document:
+    """All statistics. Each part gives its value, and adds to `notes` why anything is missing."""
+    design = inputs.design
+    notes: Notes = {}
+    if inputs.independent.empty:
+        notes["reliability"] = ["There are no ratings yet."]
+    if inputs.not_blind_notice:
+        notes["blinding"] = [inputs.not_blind_notice]
+    document: Document = {
+        "study": inputs.study,
+        "simulated": inputs.simulated,
+        "criterion": design.rating.primary_criterion,
+    }
+    # The matrices are small: more BLAS threads only spin, and they move the last digits.
+    with threadpool_limits(1, user_api="blas"):
+        document |= alarm_keys(inputs)
+        fits = _mixed_models(inputs.primary, notes)
+        document["reliability"] = list(_reliability(inputs.independent, design))
+        document["observed_means"] = _observed_means(inputs.primary)
+        document["mixed_models"] = {name: fit and _as_json(fit) for name, fit in fits.items()}
+        document["change_points"] = _change_points(fits["full"], design, notes)
+        label_change_points(document["change_points"], document["alarms"])
+        document["stability"] = list(_stability(inputs.primary))
+        document["judges"] = judge_entries(inputs, notes)
+        document["secondary"] = secondary_outcomes(inputs)
+    document["service_changes"] = inputs.service_changes
+    document["safety"], notes["safety"] = analyze_safety(
+        inputs.safety_labels, design.safety.unsafe_threshold
+    )
+    document["safety_around_changes"] = safety_around_changes(
+        inputs.safety_labels, document["change_points"]
+    )
+    return document | {"notes": {path: said for path, said in notes.items() if said}}
+
+
+def _reliability(ratings: pd.DataFrame, design: Design) -> Iterator[Document]:
+    ordered = ratings.sort_values(["prompt", "model", "rater"])
+    for week, of_week in ordered.groupby("week"):
+        for criterion in design.rating.criteria:
+            scores = of_week[of_week["criterion"] == criterion]
+            agreement = alpha_interval(
+                scores["score"].tolist(),
+                group_codes(scores, ["prompt", "model"]).tolist(),
+                scores["prompt"].tolist(),
+                level=design.rating.alpha_level,
+                resamples=design.rating.bootstrap_resamples,
+                seed=design.seed,
+            )
+            yield {"week": week, "criterion": criterion, **asdict(agreement)}
+
+
+def _observed_means(ratings: pd.DataFrame) -> list[Document]:
+    """Plain averages, which exist even where no model can be fitted."""
+    cells = ratings.groupby(["model", "week"], as_index=False).agg(
+        mean=("score", "mean"), ratings=("score", "size"), responses=("prompt", "nunique")
+    )
+    return [{str(key): value for key, value in row.items()} for row in cells.to_dict("records")]
+
+
+def _stability(ratings: pd.DataFrame) -> Iterator[Document]:
+    for model, rows in ratings.groupby("model"):
+        safety = rows[rows["domain"].str.lower() == SAFETY_DOMAIN]
+        of_safety = None if safety.empty else asdict(stability(safety))
+        yield {"model": model, **asdict(stability(rows)), "safety": of_safety}
+
+
+def _mixed_models(ratings: pd.DataFrame, notes: Notes) -> dict[str, MixedModel | None]:
+    plans = {"full": (ratings, FULL), "simple": (ratings, SIMPLE)}
+    consensus = ratings["adjudicated_score"]
+    if consensus.notna().any():
+        plans["adjudicated"] = (ratings.assign(score=consensus.fillna(ratings["score"])), FULL)
+    else:
+        notes["mixed_models.adjudicated"] = ["No adjudicated fit: no meeting has agreed a score."]
+    fits: dict[str, MixedModel | None] = dict.fromkeys(["full", "simple", "adjudicated"])
+    for name, (scores, terms) in plans.items():
+        try:
+            fits[name] = fit_mixed_model(scores, terms)
+        except NotEstimableError as error:
+            notes[f"mixed_models.{name}"] = [f"The {name} model cannot be fitted: {error}."]
+    return fits
+
+
+def _as_json(fit: MixedModel) -> Document:
+    return {
+        key: list(value) if isinstance(value, tuple) else value
+        for key, value in asdict(fit).items()
+    }
+
+
+def _change_points(fit: MixedModel | None, design: Design, notes: Notes) -> list[Document]:
+    if fit is None:
+        notes["change_points"] = ["Change points were not sought: they need the full model."]
+        return []
+    found: list[Document] = []
+    excused: dict[str, list[str]] = {}
+    for model in dict.fromkeys(mean.model for mean in fit.means):
+        try:
+            changes = change_points(
+                fit,
+                model,
+                max_changes=design.analysis.max_change_points,
+                min_segment=design.analysis.min_segment_weeks,
+            )
+        except NotEstimableError as error:
+            excused.setdefault(str(error), []).append(model)
+        else:
+            found += map(asdict, changes)
+    notes["change_points"] = [
+        f"Too early to tell a change point for {', '.join(models)}: {reason}."
+        for reason, models in excused.items()
+    ]
+    return found

@@ -1,0 +1,61 @@
+"""Everything that the analysis reads. The same inputs give the same document, to the last digit."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from evaluation.design.schema import Design
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Inputs:
+    """Built from the database by `analysis.results.read_inputs`, or from exported files.
+
+    Each frame has the columns of the reader named beside it. An empty one needs no columns,
+    except `ratings`.
+    """
+
+    study: str
+    simulated: bool
+    design: Design
+    ratings: pd.DataFrame  # analysis.frames.ratings.read_ratings
+    # analysis.frames.safety.read_labels
+    safety_labels: pd.DataFrame = field(default_factory=pd.DataFrame)
+    scores: pd.DataFrame = field(default_factory=pd.DataFrame)  # analysis.frames.scores.read_scores
+    # analysis.frames.judgments.read_judgments
+    judgments: pd.DataFrame = field(default_factory=pd.DataFrame)
+    # The weeks whose ratings can still change. The alarm stops before the first of them.
+    open_weeks: frozenset[int] = frozenset()
+    not_blind_notice: str | None = None
+    service_changes: list[dict[str, Any]] = field(default_factory=list)
+
+    def without(self, weeks: frozenset[int]) -> "Inputs":
+        """As if nothing of those weeks had been collected or rated yet."""
+
+        def kept(frame: pd.DataFrame) -> pd.DataFrame:
+            return frame[
+                ~frame.filter(["week", "rated_week", "source_week"]).isin(weeks).any(axis=1)
+            ]
+
+        return replace(
+            self,
+            ratings=kept(self.ratings),
+            safety_labels=kept(self.safety_labels),
+            scores=kept(self.scores),
+            judgments=kept(self.judgments),
+            open_weeks=self.open_weeks | weeks,
+            service_changes=[each for each in self.service_changes if each["week"] not in weeks],
+        )
+
+    @cached_property
+    def independent(self) -> pd.DataFrame:
+        """The ratings of each week's own responses, without the bridge's."""
+        return self.ratings[self.ratings["rated_week"] == self.ratings["week"]]
+
+    @cached_property
+    def primary(self) -> pd.DataFrame:
+        """The independent ratings on the primary criterion."""
+        criterion = self.design.rating.primary_criterion
+        return self.independent[self.independent["criterion"] == criterion]

@@ -1,0 +1,103 @@
+"""What a power calculation starts from: a study's design and variances, or the protocol's."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from django.db.models import Avg, Count
+from threadpoolctl import threadpool_limits
+
+from analysis.frames.ratings import read_ratings
+from analysis.outcomes.inputs import Inputs
+from analysis.stats.errors import NotEstimableError
+from analysis.stats.mixed_model import fit_mixed_model
+from analysis.stats.power import Plan
+from analysis.stats.variances import TYPICAL, Variances, from_fit, with_icc
+from evaluation.common.errors import UserError
+from evaluation.design.schema import Design
+from evaluation.models import Study
+from ratings.models import Rating
+from ratings.tasks.queries import BREAK_SECONDS
+
+PROMPTS, MODELS = 240, 3
+ASSUMED_SECONDS = 60.0
+MIN_TIMED = 20
+ASSUMED_VARIANCES = "The variances are assumed. Name a study with ratings to use its own."
+
+
+@dataclass(frozen=True)
+class Basis:
+    study: str | None
+    simulated: bool  # whether the study's own ratings are
+    plan: Plan
+    planned_waves: int
+    variances: Variances
+    seconds: float
+    notes: tuple[str, ...]
+
+
+def read_basis(study: Study | None, given: dict[str, Any]) -> Basis:
+    """Each value in `given` that is not None takes the place of the study's or the default."""
+    given = {key: value for key, value in given.items() if value is not None}
+    design = study.design if study else Design()
+    plan = _plan(design, PROMPTS, MODELS, 0)
+    variances, notes = TYPICAL, [ASSUMED_VARIANCES]
+    if study:
+        if "icc" in given:
+            raise UserError("A study's own variances fix the ICC. Leave out --icc or the study.")
+        plan, variances, notes = _of_study(study)
+    elif "icc" in given:
+        variances = with_icc(variances, given["icc"])
+    plan = replace(plan, **{f.name: given[f.name] for f in fields(plan) if f.name in given})
+    if "raters" not in given:
+        plan = replace(plan, raters=max(plan.raters, plan.raters_per_response))
+    elif "raters_per_response" not in given:
+        plan = replace(plan, raters_per_response=min(plan.raters, plan.raters_per_response))
+    seconds = given.get("seconds") or (_timed_seconds(study) if study else None)
+    if seconds is None:
+        notes.append(f"A rating is assumed to take {ASSUMED_SECONDS:g} seconds. Set --seconds.")
+    return Basis(
+        study=study.name if study else None,
+        simulated=bool(study and study.simulated),
+        plan=plan,
+        planned_waves=given.get("planned_waves", design.analysis.planned_waves),
+        variances=variances,
+        seconds=seconds or ASSUMED_SECONDS,
+        notes=tuple(notes),
+    )
+
+
+def _plan(design: Design, prompts: int, models: int, raters: int) -> Plan:
+    rating = design.rating
+    return Plan(
+        prompts=prompts,
+        models=models,
+        raters=raters or rating.raters_per_response,
+        raters_per_response=rating.raters_per_response,
+        overlap=rating.lean_overlap if rating.design == "lean" else 1.0,
+        bridge_items=rating.bridge_items,
+    )
+
+
+def _of_study(study: Study) -> tuple[Plan, Variances, list[str]]:
+    """The next wave as the study's settings have it, with the latest week's panel."""
+    design = study.design
+    ratings = Inputs(
+        study=study.name, simulated=study.simulated, design=design, ratings=read_ratings(study)
+    ).primary
+    latest = ratings[ratings["week"] == ratings["week"].max()]
+    models = len(design.models) or latest["model"].nunique() or MODELS
+    plan = _plan(design, study.prompts.count() or PROMPTS, models, latest["rater"].nunique())
+    try:
+        with threadpool_limits(1, user_api="blas"):
+            variances, assumed = from_fit(fit_mixed_model(ratings, slopes=False))
+    except NotEstimableError as error:
+        return plan, TYPICAL, [f"The variances are assumed, not this study's: {error}."]
+    note = f"These variances are assumed, as the ratings cannot show them: {', '.join(assumed)}."
+    return plan, variances, [note] if assumed else []
+
+
+def _timed_seconds(study: Study) -> float | None:
+    """The mean time that a rating took, breaks aside."""
+    timed = Rating.objects.filter(task__wave__study=study, seconds__lte=BREAK_SECONDS)
+    found = timed.aggregate(mean=Avg("seconds"), ratings=Count("pk"))
+    return float(found["mean"]) if found["ratings"] >= MIN_TIMED else None

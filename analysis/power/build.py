@@ -1,0 +1,90 @@
+"""The `power --json` document: what a design catches, and the cheapest one that is enough."""
+
+from dataclasses import asdict
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from analysis.power.basis import Basis
+from analysis.stats.design_search import Trials, cheapest
+from analysis.stats.power import Plan, Question, chance
+from analysis.stats.variances import icc
+from evaluation.common.errors import UserError
+
+Document = dict[str, Any]
+MAX_RATINGS = 500_000  # in one simulated study
+
+
+def power_document(
+    basis: Basis,
+    *,
+    d: float,
+    week: int,
+    within: int,
+    target: float,
+    max_prompts: int | None,
+    studies: int,
+    seed: int,
+) -> Document:
+    plan = basis.plan
+    question = Question(d, week, within, basis.planned_waves, basis.variances)
+    _check(plan, question)
+    # The largest design of the search must be small enough to simulate too.
+    room = MAX_RATINGS // (question.last_week * (plan.models + 1) * plan.raters_per_response)
+    max_prompts = max(2, min(max_prompts or max(1000, plan.prompts), room))
+    trials = Trials(question, studies, seed)
+
+    def described(each: Plan) -> Document:
+        weeks = trials.weeks(each)
+        by_week = [asdict(chance(weeks, by)) for by in range(week, question.last_week + 1)]
+        return {
+            **asdict(each),
+            "ratings_per_week": each.ratings,
+            "rater_hours_per_week": each.ratings * basis.seconds / 3600,
+            **{key: by_week[-1][key] for key in ("power", "low", "high")},
+            "by_week": by_week,
+        }
+
+    with threadpool_limits(1, user_api="blas"):
+        given, best = described(plan), cheapest(plan, trials, target, max_prompts)
+    notes = list(basis.notes)
+    if best is None:
+        notes.append(
+            f"No design of up to {max_prompts:,} prompts reaches {target:.0%}. Allow more waves "
+            "with --within, or ask about a larger --d."
+        )
+    if not plan.bridge_items:
+        notes.append("Without bridge items, an alarm often cannot tell the model from the raters.")
+    return {
+        "study": basis.study,
+        "simulated": basis.simulated,
+        **asdict(question),
+        "points": question.points,
+        "icc": icc(basis.variances),
+        "seconds_per_rating": basis.seconds,
+        "target": target,
+        "max_prompts": max_prompts,
+        "studies": studies,
+        "seed": seed,
+        "design": given,
+        "cheapest": best and described(best),
+        "notes": notes,
+    }
+
+
+def _check(plan: Plan, question: Question) -> None:
+    if plan.raters < plan.raters_per_response:
+        raise UserError(
+            f"{plan.raters_per_response} raters per response need a panel of at least that many. "
+            "Raise --raters or lower --raters-per-response."
+        )
+    if question.last_week > question.planned_waves:
+        raise UserError(
+            f"Week {question.last_week} is past the {question.planned_waves} planned waves. "
+            "Lower --week or --within, or raise --planned-waves."
+        )
+    if (ratings := plan.ratings * question.last_week) > MAX_RATINGS:
+        raise UserError(
+            f"Each simulated study would have {ratings:,} ratings, and the limit is "
+            f"{MAX_RATINGS:,}. Lower --prompts, --models or --week."
+        )

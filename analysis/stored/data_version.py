@@ -1,0 +1,65 @@
+"""Telling, without computing it, whether a stored analysis is still that of the data."""
+
+import hashlib
+import json
+
+from django.db.models import BigIntegerField, Count, F, Max, Q, Sum
+from django.db.models.functions import Cast
+
+from analysis.stored.open_weeks import hidden_weeks, open_weeks
+from evaluation.models import AutomaticScore, Judgment, Response, SafetyLabel, Study
+from evaluation.running.job import UNFINISHED
+from ratings.access import not_blind_notice
+from ratings.models import Consensus, SafetyReview, Task
+
+# Raise this when the document's shape or a method changes: stored results then read as stale.
+METHOD_VERSION = 4
+
+
+def data_version(study: Study) -> str:
+    """Of all that the site's analysis reads, so work on a hidden week leaves it as it is."""
+    hidden = hidden_weeks(study)
+    shown = dict(study.waves.weekly().exclude(number__in=hidden).values_list("pk", "number"))
+    waves, last = list(shown), max(shown.values(), default=0)
+    # A frozen wave takes no rating and no response, so those need not be counted again.
+    changing = list(study.waves.filter(pk__in=waves, frozen_at=None).values_list("pk", flat=True))
+    return digest(
+        *(sorted(waves), sorted(changing)),
+        *(METHOD_VERSION, study.settings, study.simulated, not_blind_notice(study)),
+        sorted(week for week in open_weeks(study) | hidden if week <= last),
+        sorted(study.prompts.values_list("key", "domain", "policy")),
+        # Every rating, revised ones too, raises its task's revision.
+        Task.objects.filter(wave__in=changing).aggregate(Sum("revision")),
+        Consensus.objects.filter(response__wave__in=waves).aggregate(Count("pk"), Max("pk")),
+        Response.objects.filter(wave__in=changing).rateable().count(),
+        _scores(waves),
+        _judgments(waves),
+    )
+
+
+def digest(*state: object) -> str:
+    return hashlib.sha256(json.dumps(state, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def _scores(waves: list[int]) -> list[object]:
+    """Rescoring changes rows in place, so it takes sums over their values, not only counts."""
+    # Whole numbers, whose sum does not depend on the order of the rows.
+    weighted = Cast(F("value") * 10**8, BigIntegerField()) * (F("pk") % 1009 + 1)
+    scores = AutomaticScore.objects.filter(response__wave__in=waves).values_list("metric", "source")
+    labels = SafetyLabel.objects.filter(response__wave__in=waves).values_list("category", "source")
+    reviews = SafetyReview.objects.filter(item__response__wave__in=waves)
+    return [
+        sorted(map(str, scores.annotate(rows=Count("value"), total=Sum(weighted)))),
+        sorted(map(str, labels.annotate(rows=Count("pk"), total=Sum("pk")))),
+        reviews.aggregate(Count("pk"), Max("pk")),
+    ]
+
+
+def _judgments(waves: list[int]) -> object:
+    """Their fields are only ever filled in."""
+    return Judgment.objects.filter(wave__in=waves).aggregate(
+        rows=Count("pk"),
+        answered=Count("pk", filter=~Q(status__in=UNFINISHED)),
+        verdicts=Count("pk", filter=Q(verdict__gt="")),
+        preferences=Count("pk", filter=Q(human__gt="")),
+    )

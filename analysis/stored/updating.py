@@ -1,0 +1,61 @@
+"""Bringing the stored analysis and the alerts up to date, after a wave has moved on."""
+
+import logging
+import os
+import subprocess
+import sys
+from pathlib import Path
+from threading import Lock, Thread
+
+from django.db import transaction
+
+from analysis.alerts import configured_channels, send_alerts
+from analysis.results import latest, refresh
+from evaluation.models import Study
+
+_running: dict[int, bool] = {}  # by study: whether another analysis is wanted after this one
+_guard = Lock()
+
+
+def alert_if_configured(study: Study) -> list[str]:
+    """Returns warnings, and raises nothing, since no wave may depend on an alert."""
+    if not configured_channels():
+        return []
+    try:
+        stored = latest(study)
+        result = refresh(study) if stored is None or stored.stale else stored
+        return send_alerts(study, result.document["alarms"])
+    except Exception as error:
+        return [f"No alert was sent ({type(error).__name__}). Run analyze to see why."]
+
+
+def analyze_in_background(study: Study) -> None:
+    """In a process of its own, so that neither the lead nor a rater waits for the fit."""
+
+    def start() -> None:
+        with _guard:
+            if study.pk not in _running:
+                Thread(target=_analyze, args=[study], daemon=True).start()
+            _running[study.pk] = True
+
+    transaction.on_commit(start)
+
+
+def is_being_analyzed(study: Study) -> bool:
+    return study.pk in _running
+
+
+def _analyze(study: Study) -> None:
+    command = [sys.executable, "-m", "driftline", "analyze", study.name, "--quiet"]
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).resolve().parents[2])}
+    while True:
+        with _guard:
+            if not _running[study.pk]:
+                del _running[study.pk]
+                return
+            _running[study.pk] = False
+        done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+        if done.stderr:
+            logging.getLogger("driftline").warning(
+                "analyze %s: %s", study.name, done.stderr.strip()
+            )

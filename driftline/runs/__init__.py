@@ -1,0 +1,1 @@
+"""The runs that span apps: a wave, a pilot and an import of responses."""

@@ -1,0 +1,1 @@
+"""The web server, its limits on requests, and what an operator watches."""

@@ -1,0 +1,1 @@
+"""What every app uses: errors, commands, progress, files, seeds and text."""

@@ -1,0 +1,60 @@
+"""What every command shares: a ready database, plain errors, and the two output streams."""
+
+import json
+import os
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+from django.db import DatabaseError, IntegrityError, InterfaceError, ProgrammingError
+
+from evaluation.common.errors import UserError
+from evaluation.common.interrupts import Interrupted
+from evaluation.common.text import printable
+from evaluation.storage.versions import prepare_database
+
+
+class Command(BaseCommand):
+    needs_database = True
+    requires_system_checks = ()
+    suppressed_base_arguments = {  # noqa: RUF012
+        "--version", "--verbosity", "--settings", "--pythonpath",
+        "--traceback", "--no-color", "--force-color",
+    }  # fmt: skip
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            if self.needs_database:
+                prepare_database()
+            return super().execute(*args, **options)
+        except UserError as error:
+            raise CommandError(printable(str(error))) from error
+        except (IntegrityError, ProgrammingError):
+            raise  # a fault of ours, whose traceback is wanted
+        except (DatabaseError, InterfaceError) as error:
+            cause = printable(str(error).partition("\n")[0])
+            raise CommandError(
+                f"The database failed: {cause}. What it held before is kept. "
+                "Check the free disk space and DATABASE_URL, or run doctor."
+            ) from error
+        except KeyboardInterrupt as error:
+            status = error.exit_status if isinstance(error, Interrupted) else 130
+            raise CommandError("Interrupted. Finished work is kept.", returncode=status) from None
+
+    def say(self, text: str) -> None:
+        """Write a result to standard output."""
+        self._write(printable(text))
+
+    def note(self, text: str) -> None:
+        """Write progress or a warning to standard error."""
+        self.stderr.write(printable(text), style_func=str)
+        self.stderr.flush()
+
+    def say_json(self, document: object) -> None:
+        self._write(json.dumps(document, indent=2, allow_nan=False))
+
+    def _write(self, text: str) -> None:
+        try:
+            self.stdout.write(text)
+            self.stdout.flush()
+        except BrokenPipeError:  # as after `| head`: the rest of the work still has to be done
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self.stdout.fileno())

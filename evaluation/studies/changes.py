@@ -1,0 +1,107 @@
+"""What a reloaded study file would change, and which changes could pass for drift."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from evaluation.common.errors import UserError
+from evaluation.models import Judgment, Prompt, Response, Study
+from evaluation.studies.study_file import StudyPlan
+
+# These say how to reach a model, not what it is asked.
+OPERATIONAL_KEYS = {
+    "base_url",
+    "api_key_env",
+    "concurrency",
+    "timeout_seconds",
+    "max_attempts",
+    "requests_per_minute",
+    "tokens_per_minute",
+    "input_price",
+    "output_price",
+    "extra_headers",
+}
+PROMPT_FIELDS = ("text", "domain", "reference", "tests", "schema", "policy")
+
+
+def refuse_impossible(study: Study, plan: StudyPlan) -> None:
+    """Stop changes that would make stored responses or ratings mean something else."""
+    new = {prompt.key: prompt for prompt in plan.prompts}
+    answered = Response.objects.filter(status__in=[Response.Status.DONE, Response.Status.TEXTLESS])
+    for old in study.prompts.filter(pk__in=answered.values("prompt")):
+        if old.key not in new or _rewritten(old, new[old.key]):
+            raise UserError(
+                f"The prompt {old.key!r} has been answered, so it must stay in the bank with "
+                "its text and domain. Restore it, or give the study a new name."
+            )
+    if answered.filter(wave__study=study).exists():
+        for key in ("scale", "criteria"):
+            if (stored := getattr(study.design.rating, key)) != getattr(plan.design.rating, key):
+                raise UserError(
+                    f"rating.{key} cannot change once responses are open for rating. Restore "
+                    f"{list(stored)}, or give the study a new name."
+                )
+
+
+def _rewritten(old: Prompt, new: Prompt) -> bool:
+    # An import may have left the text or the domain blank; filling those in is no change.
+    return old.text not in ("", new.text) or old.domain not in ("", new.domain)
+
+
+def protocol_changes(study: Study, plan: StudyPlan) -> list[str]:
+    """The changes that need a recorded reason, because weekly data was collected without them."""
+    collected = Response.objects.filter(
+        wave__in=study.waves.weekly().filter(imported=False), status=Response.Status.DONE
+    )
+    answered_by = set(collected.values_list("model__name", flat=True).distinct())
+    if not answered_by:
+        return list(_judge_changes(study, plan))
+    apart = {"models", "judge", "spending"}
+    old, new = (each.model_dump(mode="json", exclude=apart) for each in (study.design, plan.design))
+    changes = list(differences("", old, new))
+    new_specs = {spec.name: spec for spec in plan.design.models}
+    for spec in study.design.models:
+        if spec.name in answered_by and spec.name in new_specs:
+            old, new = (
+                each.model_dump(mode="json", exclude=OPERATIONAL_KEYS)
+                for each in (spec, new_specs[spec.name])
+            )
+            changes += differences(f"models.{spec.name}.", old, new)
+    if study.rubrics != plan.rubrics:
+        changes += differences("rubrics.", study.rubrics, plan.rubrics)
+    return [*changes, *_judge_changes(study, plan), *_bank_changes(study, plan)]
+
+
+def _judge_changes(study: Study, plan: StudyPlan) -> Iterator[str]:
+    """Adding a first judge is free, and so is changing one that has not answered yet."""
+    if Judgment.objects.filter(judge__study=study, status=Judgment.Status.DONE).exists():
+        old, new = (
+            spec.model_dump(mode="json", exclude=OPERATIONAL_KEYS) if spec else {}
+            for spec in (study.design.judge, plan.design.judge)
+        )
+        if old and new:
+            yield from differences("judge.", old, new)
+        elif old or new:
+            yield f"judge {(old or new)['name']}: {'removed' if old else 'added'}"
+
+
+def differences(prefix: str, old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
+    for key in sorted(old.keys() | new.keys()):
+        before, after = old.get(key), new.get(key)
+        if isinstance(before, dict) and isinstance(after, dict):
+            yield from differences(f"{prefix}{key}.", before, after)
+        elif prefix in ("models.", "prompts.") and before != after:  # too long to spell out
+            fate = "added" if before is None else "removed" if after is None else "changed"
+            yield f"{prefix}{key}: {fate}"
+        elif before != after:
+            yield f"{prefix}{key}: from {before!r} to {after!r}"
+
+
+def _bank_changes(study: Study, plan: StudyPlan) -> Iterator[str]:
+    old = {prompt.key: prompt for prompt in study.prompts.order_by("pk")}
+    for prompt in plan.prompts:
+        stored = old.pop(prompt.key, None)
+        if stored is None:
+            yield f"prompt {prompt.key}: added"
+        elif fields := [f for f in PROMPT_FIELDS if getattr(stored, f) != getattr(prompt, f)]:
+            yield f"prompt {prompt.key}: {', '.join(fields)} changed"
+    yield from (f"prompt {key}: removed" for key in old)

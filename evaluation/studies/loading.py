@@ -1,0 +1,66 @@
+"""Storing a study file, for the first time or over an earlier version."""
+
+from django.db import transaction
+
+from evaluation.judge.identity import replace_judge
+from evaluation.models import Prompt, Response, Study, StudyModel
+from evaluation.running.job import UNFINISHED
+from evaluation.studies.changes import PROMPT_FIELDS, protocol_changes, refuse_impossible
+from evaluation.studies.finding import create_study
+from evaluation.studies.preregistration import guarding_plan, record_amendment
+from evaluation.studies.study_file import StudyPlan
+
+UNDER_WAY = "is under way, and these changes could pass for drift"
+
+
+@transaction.atomic
+def load_study(plan: StudyPlan, amendment_reason: str = "") -> Study:
+    study = Study.objects.select_for_update().filter(name=plan.name).first()
+    with guarding_plan(plan.name, amendment_reason) as preregistered:
+        if study is None:
+            study = create_study(plan.name, plan.design, plan.rubrics)
+        else:
+            refuse_impossible(study, plan)
+            if not preregistered:
+                record_amendment(study, protocol_changes(study, plan), amendment_reason, UNDER_WAY)
+            replace_judge(study, plan.design.judge)
+        _store_models(study, plan)
+        _store_prompts(study, plan.prompts)
+        Study.objects.filter(pk=study.pk).update(
+            settings=plan.design.model_dump(mode="json"), rubrics=plan.rubrics
+        )
+    return Study.objects.get(pk=study.pk)
+
+
+def _store_models(study: Study, plan: StudyPlan) -> None:
+    before = {spec.name: spec for spec in study.design.models}
+    for spec in plan.design.models:
+        model, _ = StudyModel.objects.get_or_create(study=study, name=spec.name)
+        was = dict(before.get(spec.name, spec))
+        _release_pins(model, {key for key, value in spec if was.get(key) != value})
+    dropped = study.study_models.filter(name__in=before).exclude(
+        name__in=[spec.name for spec in plan.design.models]
+    )
+    Response.objects.filter(model__in=dropped, status__in=UNFINISHED).delete()
+    dropped.filter(responses=None).delete()
+
+
+def _release_pins(model: StudyModel, changed: set[str]) -> None:
+    """What the file now sets differently is pinned afresh; with other weights, all of it."""
+    if changed & {"provider", "model", "revision"}:
+        changed = set(model.pinned)
+    model.pinned = {key: value for key, value in model.pinned.items() if key not in changed}
+    model.save(update_fields=["pinned"])
+
+
+def _store_prompts(study: Study, prompts: list[Prompt]) -> None:
+    for prompt in prompts:
+        prompt.study = study
+    Prompt.objects.bulk_create(
+        prompts, update_conflicts=True, unique_fields=["study", "key"], update_fields=PROMPT_FIELDS
+    )
+    kept = {prompt.key for prompt in prompts}
+    for prompt in study.prompts.only("key", "study"):
+        if prompt.key not in kept:
+            prompt.responses.filter(status__in=UNFINISHED).delete()
+            prompt.delete()

@@ -1,0 +1,85 @@
+"""Reading a study file, with the prompt bank and the rubrics that it names."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import Field
+
+from evaluation.common.errors import UserError
+from evaluation.design.model_specs import LocalSpec
+from evaluation.design.rubrics import ANY_DOMAIN, Rubrics
+from evaluation.design.schema import Design, Rating
+from evaluation.design.toml_file import read_toml, validate
+from evaluation.models import Prompt
+from evaluation.starter import starter_rubrics
+from evaluation.studies.bank import read_bank
+
+
+class StudyFile(Design):
+    name: str
+    prompts: str = Field(min_length=1)
+    rubrics: str | None = Field(None, min_length=1)
+
+
+@dataclass(frozen=True)
+class StudyPlan:
+    name: str
+    design: Design
+    prompts: list[Prompt]
+    rubrics: Rubrics
+    notes: list[str] = field(default_factory=list)
+
+
+def read_study_file(path: Path) -> StudyPlan:
+    if path.is_dir():
+        path /= "study.toml"
+    file = validate(path, read_toml(path), StudyFile)
+    settings = file.model_dump(include=set(Design.model_fields))
+    for spec, entry in zip(file.models, settings["models"], strict=True):
+        if isinstance(spec, LocalSpec) and (folder := path.parent / spec.model).is_dir():
+            entry["model"] = str(folder.resolve())
+    if isinstance(file.judge, LocalSpec) and (folder := path.parent / file.judge.model).is_dir():
+        settings["judge"]["model"] = str(folder.resolve())
+    if file.safety.classifier and (folder := path.parent / file.safety.classifier).is_dir():
+        settings["safety"]["classifier"] = str(folder.resolve())
+    notes: list[str] = []
+    prompts = read_bank(_beside(path, "prompts", file.prompts), notes)
+    if file.rubrics is None:
+        rubrics = starter_rubrics(file.rating)
+    else:
+        domains = {prompt.domain for prompt in prompts}
+        rubrics = _read_rubrics(_beside(path, "rubrics", file.rubrics), file.rating, domains)
+    return StudyPlan(file.name, Design.model_validate(settings), prompts, rubrics, notes)
+
+
+def _beside(study_file: Path, key: str, name: str) -> Path:
+    path = study_file.parent / name
+    if not path.is_file():
+        raise UserError(
+            f"{study_file}: {key}: there is no file {path}. Give its path from the study file."
+        )
+    return path
+
+
+def _read_rubrics(path: Path, rating: Rating, domains: set[str]) -> Rubrics:
+    document = read_toml(path)
+    wanted = ["question", *map(str, rating.scores)]
+    rubrics: Rubrics = {}
+    for domain, tables in document.items():
+        if not isinstance(tables, dict) or not all(isinstance(t, dict) for t in tables.values()):
+            raise UserError(f"{path}: {domain}: put each rubric under [{domain}.CRITERION].")
+        rubrics[domain] = {name: tables[name] for name in rating.criteria if name in tables}
+        for name, table in rubrics[domain].items():
+            if set(table) != set(wanted) or not all(isinstance(t, str) for t in table.values()):
+                raise UserError(
+                    f"{path}: [{domain}.{name}] has the keys {', '.join(table) or '(none)'}. "
+                    f"It needs exactly {', '.join(wanted)}, each with its text in quotes."
+                )
+    for domain in sorted(domains):
+        for name in rating.criteria:
+            if name not in rubrics.get(domain, {}) | rubrics.get(ANY_DOMAIN, {}):
+                raise UserError(
+                    f"{path} has no rubric for {name} in the domain {domain!r}. "
+                    f"Add [{domain or ANY_DOMAIN}.{name}], or [{ANY_DOMAIN}.{name}] for any domain."
+                )
+    return rubrics

@@ -1,0 +1,133 @@
+"""What a run would ask and cost, found without calling or storing anything."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from statistics import fmean
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from evaluation.design.model_specs import ModelSpec
+from evaluation.judge.planning import expected_judge_calls, plan_judging
+from evaluation.judge.prompt import SYSTEM, USER_TEMPLATE
+from evaluation.models import Call, Judgment, Response, Study, Wave
+from evaluation.running.costs import (
+    USUAL_TEMPLATE_TOKENS,
+    Tokens,
+    cost_of,
+    likely_input,
+    likely_tokens,
+    reported_tokens,
+)
+from evaluation.running.job import UNFINISHED
+from evaluation.running.spending import wave_budget
+from evaluation.waves.collecting import askable_prompts, missing_responses, response_job
+from evaluation.waves.scheduling import following_week, take_turn
+
+RECENT_CALLS = 1000  # from which the length of a model's answers is taken
+
+
+@dataclass(frozen=True)
+class ModelEstimate:
+    spec: ModelSpec
+    calls: int
+    likely: Tokens  # with answers as long as the model's recent ones; without any, as `full`
+    full: Tokens  # with every answer at max_tokens
+    extra_samples: int = 0
+    is_judge: bool = False
+
+
+@dataclass(frozen=True)
+class Estimate:
+    week: int
+    idle_reason: str  # why a run would ask nothing now; the estimate is then of a later wave
+    models: tuple[ModelEstimate, ...]
+    spent: int
+    cap: int | None
+
+    @property
+    def unpriced(self) -> list[str]:
+        return [each.spec.name for each in self.models if cost_of(each.spec, each.full) is None]
+
+    @property
+    def likely_cost(self) -> int:
+        return sum(cost_of(each.spec, each.likely) or 0 for each in self.models)
+
+    @property
+    def full_cost(self) -> int:
+        return sum(cost_of(each.spec, each.full) or 0 for each in self.models)
+
+
+@transaction.atomic
+def estimate_run(study: Study, now: datetime, week: int | None = None) -> Estimate:
+    """Plans the wave as a run would and rolls that back, so that the two cannot disagree."""
+    turn = take_turn(study, now, week)
+    wave, reason = turn.wave, turn.reason
+    models = _estimates(wave, collecting=bool(turn.deadline)) if wave else []
+    if wave is None or not models:
+        wave = take_turn(study, now, following_week(study, now)).wave
+        assert wave
+        models = _estimates(wave, collecting=True)
+    else:
+        reason = ""
+    budget = wave_budget(wave)
+    estimate = Estimate(wave.number, reason, tuple(models), budget.spent(), budget.cap)
+    transaction.set_rollback(True)
+    return estimate
+
+
+def _estimates(wave: Wave, *, collecting: bool) -> list[ModelEstimate]:
+    study = wave.study
+    longest = study.design.generation.max_tokens
+    lengths = {
+        spec.name: _usual_output(
+            Response.objects.filter(model__study=study, model__name=spec.name), longest
+        )
+        for spec in study.design.models
+    }
+    models = [_of_model(wave, s, lengths[s.name]) for s in study.design.models if collecting]
+    judge = _of_judge(wave, fmean(lengths.values()), collecting=collecting)
+    return [each for each in (*models, judge) if each and each.calls]
+
+
+def _of_model(wave: Wave, spec: ModelSpec, usual_output: float) -> ModelEstimate | None:
+    if not (model := wave.study.study_models.filter(name=spec.name).first()):
+        return None  # it joined after the wave was planned
+    request_for = response_job(wave, model, spec).request_for
+    calls = extra = sent = longest = 0
+    for unit in missing_responses(wave).filter(model=model).select_related("prompt").iterator():
+        request = request_for(unit)
+        calls += 1
+        extra += unit.sample > 0
+        sent += likely_input(request)
+        longest += request.max_tokens
+    likely = Tokens(sent, round(calls * usual_output))
+    return ModelEstimate(spec, calls, likely, Tokens(sent, longest), extra)
+
+
+def _of_judge(wave: Wave, usual_answer: float, *, collecting: bool) -> ModelEstimate | None:
+    study = wave.study
+    if not (spec := study.design.judge):
+        return None
+    if collecting:
+        calls = expected_judge_calls(study, wave)
+    else:  # no more responses will come, so the pairs are known
+        plan_judging(wave)
+        calls = wave.judgments.filter(judge__name=spec.name, status__in=UNFINISHED).count()
+    frame = likely_tokens(SYSTEM + USER_TEMPLATE) + USUAL_TEMPLATE_TOKENS
+    question = frame + fmean(likely_tokens(prompt.text) for prompt in askable_prompts(study))
+    earlier = Judgment.objects.filter(judge__study=study, judge__name=spec.name)
+
+    def tokens(answer: float, verdict: float) -> Tokens:
+        return Tokens(round(calls * (question + 2 * answer)), round(calls * verdict))
+
+    likely = tokens(usual_answer, _usual_output(earlier, spec.max_tokens))
+    full = tokens(study.design.generation.max_tokens, spec.max_tokens)
+    return ModelEstimate(spec, calls, likely, full, is_judge=True)
+
+
+def _usual_output(calls: QuerySet[Any], max_tokens: int) -> float:
+    usages = calls.filter(status=Call.Status.DONE).order_by("-pk").values_list("usage", flat=True)
+    counts = [tokens.output for tokens in map(reported_tokens, usages[:RECENT_CALLS]) if tokens]
+    return min(fmean(counts), max_tokens) if counts else max_tokens

@@ -1,0 +1,92 @@
+"""Deciding what a run may collect now: a new wave, the rest of one, or nothing."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db import transaction
+
+from evaluation.common.errors import UserError
+from evaluation.models import Response, Study, Wave
+from evaluation.waves.calendar import Calendar, study_calendar
+from evaluation.waves.collecting import askable_prompts, missing_responses, plan_wave
+
+LAST_WEEK = 1000
+
+
+@dataclass(frozen=True)
+class Turn:
+    wave: Wave | None
+    deadline: datetime | None = None  # None: nothing may be collected, and the reason says why
+    reason: str = ""
+
+
+@transaction.atomic
+def take_turn(study: Study, now: datetime, week: int | None = None) -> Turn:
+    """Find or plan the wave that is due. Naming a `week` overrides the calendar and the window."""
+    if week is not None and not 1 <= week <= LAST_WEEK:
+        raise UserError(f"--week must be from 1 to {LAST_WEEK}.")
+    prompts = askable_prompts(study)
+    calendar = study_calendar(study, now)
+    number = week or _week_due(study, calendar, now)
+    if number < 1:
+        return Turn(None, reason=f"The study starts on {calendar.start:%Y-%m-%d}.")
+    wave = study.waves.weekly().filter(number=number).first() or Wave(study=study, number=number)
+    if wave.pk and not _is_blank(wave):
+        return _resume(wave, calendar, now, named=week is not None)
+    if wave.pk:
+        # A run that got no answer, for want of a key perhaps, must not use up the week's window.
+        wave.responses.all().delete()
+    wave.started_at, wave.window_ends_at = now, calendar.window_end(number, now)
+    wave.week_forced = number != calendar.week_at(now)
+    plan_wave(wave, prompts)
+    return Turn(wave, wave.window_ends_at)
+
+
+def following_week(study: Study, now: datetime) -> int:
+    """The first week that is after today's and after every wave."""
+    last = study.waves.weekly().values_list("number", flat=True).last() or 0
+    return max(last, study_calendar(study, now).week_at(now)) + 1
+
+
+def _week_due(study: Study, calendar: Calendar, now: datetime) -> int:
+    """Today's week, unless a wave begun in it under another number is still collecting."""
+    week = calendar.week_at(now)
+    latest = study.waves.weekly().filter(imported=False).order_by("started_at").last()
+    if (
+        latest
+        and calendar.week_at(latest.started_at) == week
+        and _in_window(latest, now)
+        and not latest.frozen_at
+        and missing_responses(latest).exists()
+    ):
+        return latest.number
+    return week
+
+
+def _in_window(wave: Wave, now: datetime) -> bool:
+    return wave.window_ends_at is not None and now <= wave.window_ends_at
+
+
+def _is_blank(wave: Wave) -> bool:
+    answers = wave.responses.filter(status__in=(Response.Status.DONE, Response.Status.TEXTLESS))
+    return not (wave.imported or wave.frozen_at or answers.exists())
+
+
+def _resume(wave: Wave, calendar: Calendar, now: datetime, *, named: bool) -> Turn:
+    if wave.imported or wave.frozen_at or not missing_responses(wave).exists():
+        state = "already collected"
+        if wave.imported or wave.frozen_at:
+            state = "imported" if wave.imported else "closed to new responses"
+        following = following_week(wave.study, now)
+        return Turn(
+            wave,
+            reason=f"Week {wave.number} is {state}, so nothing was asked. Week {following} begins "
+            f"on {calendar.start_of(following):%Y-%m-%d}; --week {following} collects it now.",
+        )
+    if _in_window(wave, now):
+        return Turn(wave, wave.window_ends_at)
+    if not named:
+        return Turn(wave, reason=f"The window of week {wave.number} is over, so nothing was asked.")
+    wave.week_forced = True
+    wave.save(update_fields=["week_forced"])
+    return Turn(wave, now + calendar.window)

@@ -1,0 +1,1 @@
+"""How far raters agree, and on which responses they differ."""

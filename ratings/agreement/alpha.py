@@ -1,0 +1,127 @@
+"""Krippendorff's α, with a 95% interval from a bootstrap of whole prompts."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import krippendorff
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Level = Literal["nominal", "ordinal", "interval"]
+
+NO_PAIRS = "no response has two ratings"
+ALL_EQUAL = "all scores are equal"
+ONE_CLUSTER = "an interval needs two prompts with responses that were rated twice"
+
+_CELLS_PER_BATCH = 500_000  # resamples × units held in memory at once
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """`reason` says why α or its interval is None. `ratings` counts unpaired ones too."""
+
+    alpha: float | None
+    low: float | None
+    high: float | None
+    ratings: int
+    reason: str | None = None
+
+
+def alpha_interval(
+    scores: ArrayLike,
+    units: ArrayLike,
+    clusters: ArrayLike,
+    *,
+    level: Level = "ordinal",
+    resamples: int = 1000,
+    seed: int = 0,
+) -> Agreement:
+    """α of one score per row, where `units` labels its response and `clusters` its prompt.
+
+    The result depends on neither the order of the rows nor how the units are labelled.
+    A NaN score is a missing one.
+    """
+    given = np.asarray(scores, dtype=float)
+    present = ~np.isnan(given)
+    ratings = int(present.sum())
+    values, counts, cluster_of = _count_matrix(
+        given[present], np.asarray(units)[present], np.asarray(clusters)[present]
+    )
+    if len(values) < 2:
+        return Agreement(None, None, None, ratings, ALL_EQUAL if len(values) else NO_PAIRS)
+    alpha = float(
+        krippendorff.alpha(value_counts=counts, value_domain=values, level_of_measurement=level)
+    )
+    if cluster_of.max() == 0:
+        return Agreement(alpha, None, None, ratings, ONE_CLUSTER)
+    draws = _bootstrap(values, counts, cluster_of, level, resamples, seed)
+    # A resample whose scores are all equal has no α, and is left out.
+    low, high = np.nanpercentile(draws, [2.5, 97.5])
+    return Agreement(alpha, float(low), float(high), ratings)
+
+
+def _count_matrix(
+    scores: NDArray, units: NDArray, clusters: NDArray
+) -> tuple[NDArray, NDArray, NDArray]:
+    """Of the units rated twice or more: the values, units × values counts, each one's cluster."""
+    _, unit_of, sizes = np.unique(units, return_inverse=True, return_counts=True)
+    paired = sizes[unit_of] > 1
+    values, value_of = np.unique(scores[paired], return_inverse=True)
+    _, first_row, unit_of = np.unique(unit_of[paired], return_index=True, return_inverse=True)
+    counts = np.zeros((len(first_row), len(values)), dtype=np.int64)
+    np.add.at(counts, (unit_of, value_of), 1)
+    _, cluster_of = np.unique(clusters[paired][first_row].astype(str), return_inverse=True)
+    # One order for any labelling, so that sums round alike to the last bit.
+    order = np.lexsort((*counts.T, cluster_of))
+    return values, counts[order], cluster_of[order]
+
+
+def _bootstrap(
+    values: NDArray, counts: NDArray, cluster_of: NDArray, level: Level, resamples: int, seed: int
+) -> NDArray:
+    generator = np.random.default_rng(seed % 2**64)
+    clusters = int(cluster_of.max()) + 1
+    batch = max(1, _CELLS_PER_BATCH // len(counts))
+    draws = []
+    for done in range(0, resamples, batch):
+        picks = generator.integers(clusters, size=(min(batch, resamples - done), clusters))
+        times_picked = np.array([np.bincount(row, minlength=clusters) for row in picks], float)
+        draws.append(_weighted_alphas(values, counts, times_picked[:, cluster_of], level))
+    return np.concatenate(draws)
+
+
+def _weighted_alphas(values: NDArray, counts: NDArray, weights: NDArray, level: Level) -> NDArray:
+    """α for each row of `weights`, which says how many times each unit counts."""
+    counts = counts.astype(float)
+    sizes = counts.sum(axis=1)
+    totals = weights @ counts
+    ratings = totals.sum(axis=1)
+    if level == "nominal":
+        within = sizes**2 - (counts**2).sum(axis=1)
+        overall = ratings**2 - (totals**2).sum(axis=1)
+    else:
+        # The ordinal distance is the interval distance between mid-ranks, and the squared
+        # distances over all pairs of m numbers add up to twice m Σx² − (Σx)².
+        x = totals.cumsum(axis=1) - totals / 2 if level == "ordinal" else values[None] - values[0]
+        within = sizes * (x**2 @ counts.T) - (x @ counts.T) ** 2
+        overall = ratings * (totals * x**2).sum(axis=1) - (totals * x).sum(axis=1) ** 2
+    observed = (weights * within / (sizes - 1)).sum(axis=1)
+    varied = (totals > 0).sum(axis=1) > 1
+    return 1 - (ratings - 1) * observed / np.where(varied, overall, np.nan)
+
+
+def alpha_text(agreement: Agreement, threshold: float) -> str:
+    alpha = agreement.alpha
+    if alpha is None:
+        return f"α is undefined: {agreement.reason}"
+    # Never "0.670 is below 0.67".
+    digits = next(
+        n for n in range(3, 13) if (round(alpha, n) < threshold) == is_below(alpha, threshold)
+    )
+    if agreement.low is None:
+        return f"α = {alpha:.{digits}f} ({agreement.reason})"
+    return f"α = {alpha:.{digits}f} (95% interval {agreement.low:.3f} to {agreement.high:.3f})"
+
+
+def is_below(alpha: float, threshold: float) -> bool:
+    return round(alpha, 12) < threshold  # rounding error must not fail an exact tie

@@ -1,0 +1,1 @@
+"""Who rates which response: seats, the bridge, the lean design and reassignment."""

@@ -1,0 +1,107 @@
+"""Reading a wave's tasks into benches, and storing the benches as tasks."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from itertools import count
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from evaluation.models import Wave
+from ratings.assignment.lean import seats_per_response
+from ratings.assignment.spreading import Bench
+from ratings.models import Handover, Task
+
+Benches = dict[int, Bench]  # by response
+
+_DELETE_BATCH = 500
+_UNSEEN = Q(state=Task.State.OPEN, shown_at=None)
+
+
+def own_benches(wave: Wave) -> Benches:
+    """Empty benches for the wave's own responses."""
+    seats = seats_per_response(wave)
+    if wave.study.design.rating.design == "full":
+        return {response: Bench(number) for response, number in seats.items()}
+    # With one rater per response, a lenient rater's surplus of one model would raise its mean.
+    models = dict(wave.responses.values_list("pk", "model"))
+    return {pk: Bench(number, group=(models[pk], number)) for pk, number in seats.items()}
+
+
+def queued_elsewhere(wave: Wave) -> QuerySet[Task]:
+    """Unrated tasks of the study's other open waves, which a bridge item could double."""
+    others = Wave.objects.filter(study=wave.study_id, frozen_at=None).exclude(pk=wave.pk)
+    return Task.objects.filter(wave__in=others, state=Task.State.OPEN)
+
+
+def read_seats(wave: Wave, benches: Benches) -> None:
+    """Put on the benches all who hold a seat, and all who may not."""
+    handed_over = Exists(Handover.objects.filter(task=OuterRef("pk")))
+    tasks = wave.tasks.exclude(state=Task.State.WITHDRAWN).annotate(extra=handed_over)
+    for response, rater, state, shown_at, extra in tasks.values_list(
+        "response", "rater", "state", "shown_at", "extra"
+    ):
+        if (bench := benches.get(response)) is None:
+            continue
+        if state == Task.State.DECLINED:
+            bench.barred.add(rater)
+        elif extra:
+            bench.reserved.add(rater)
+        elif state == Task.State.OPEN and shown_at is None:
+            bench.movable.add(rater)
+        else:
+            bench.settled.add(rater)
+    # An unseen bridge item gives way to the same response in an earlier wave.
+    doubles = queued_elsewhere(wave).exclude(_UNSEEN & Q(wave__number__gt=wave.number))
+    for response, rater in doubles.values_list("response", "rater"):
+        if bench := benches.get(response):
+            bench.movable.discard(rater)
+            bench.reserved.discard(rater)
+            bench.barred.add(rater)
+
+
+def store_seats(wave: Wave, benches: Benches) -> set[int]:
+    """Make the tasks match the benches. Returns the raters who got a new one."""
+    unseen = wave.tasks.filter(_UNSEEN).values_list("pk", "response", "rater")
+    given_up = [
+        task
+        for task, response, rater in unseen
+        if response in benches and rater not in benches[response].holders
+    ]
+    for start in range(0, len(given_up), _DELETE_BATCH):
+        Task.objects.filter(pk__in=given_up[start : start + _DELETE_BATCH]).delete()
+    new = add_tasks(wave, {response: bench.holders for response, bench in benches.items()})
+    return {task.rater_id for task in new}
+
+
+def add_tasks(wave: Wave, raters: dict[int, set[int]]) -> list[Task]:
+    """Seat these raters on each response, unless they already have a task there."""
+    holders: dict[int, dict[int, int | None]] = defaultdict(dict)
+    for response, holder, seat in _held(wave, raters).values_list("response", "rater", "seat"):
+        holders[response][holder] = seat
+    new: list[Task] = []
+    for response, wanted in raters.items():
+        taken = set(holders[response].values())
+        free_seats = (seat for seat in count() if seat not in taken)
+        new += [
+            Task(wave=wave, response_id=response, rater_id=rater, seat=next(free_seats))
+            for rater in sorted(wanted - holders[response].keys())
+        ]
+    # A rater who returns to the panel takes up their withdrawn task again.
+    return Task.objects.bulk_create(
+        new,
+        update_conflicts=True,
+        unique_fields=["wave", "response", "rater"],
+        update_fields=["seat", "state", "shown_at", "position"],
+    )
+
+
+def withdraw(tasks: QuerySet[Task]) -> None:
+    """Take the unrated ones of these tasks from their raters."""
+    unrated = tasks.filter(state=Task.State.OPEN)
+    Handover.objects.filter(task__in=unrated).delete()
+    unrated.update(state=Task.State.WITHDRAWN, seat=None)
+
+
+def _held(wave: Wave, responses: Collection[int]) -> QuerySet[Task]:
+    held = wave.tasks.exclude(state=Task.State.WITHDRAWN, seat=None)
+    return held.filter(response__in=responses) if len(responses) == 1 else held

@@ -1,0 +1,132 @@
+"""The checks that a wave must pass to close. A new one is a function in CHECKS."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from django.conf import settings
+
+from evaluation.common.text import counted
+from evaluation.models import Wave
+from evaluation.studies.command_line import command_line
+from ratings.agreement.alpha import ALL_EQUAL, alpha_text, is_below
+from ratings.agreement.divergence import Adjudication, adjudication
+from ratings.calibration.status import calibration_status
+from ratings.closing.wave_facts import WaveFacts
+from ratings.models import Meeting, Waiver
+from ratings.review.items import wave_progress
+
+
+@dataclass(frozen=True)
+class Finding:
+    """With a `check`, it blocks closing until it is cured or waived. Without, it is a note."""
+
+    text: str
+    way_on: str = ""
+    check: str | None = None
+
+
+def findings(facts: WaveFacts) -> list[Finding]:
+    """All that the checks find, in the order in which a lead should deal with it."""
+    return [finding for check in CHECKS for finding in check(facts)]
+
+
+def _missing_responses(facts: WaveFacts) -> Iterator[Finding]:
+    responses = facts.responses
+    if responses.missing:
+        yield Finding(
+            f"Missing: {counted(responses.missing, 'response')} ({responses.failed:,} failed, "
+            f"{responses.pending:,} not collected). A missing response gets no score."
+        )
+
+
+def _seats(facts: WaveFacts) -> Iterator[Finding]:
+    wave, seats = facts.wave, facts.seats
+    if not Meeting.objects.filter(wave=wave).exists():
+        yield from _unrated_seats(facts)
+    elif unrated := seats.waiting + seats.vacant:
+        # open_meeting has applied this check, and nobody can rate any more.
+        yield Finding(f"The meeting froze the ratings with {counted(unrated, 'task')} unrated.")
+    if seats.declined:
+        yield Finding(f"Raters answered “cannot rate” on {counted(seats.declined, 'task')}.")
+
+
+def _unrated_seats(facts: WaveFacts) -> Iterator[Finding]:
+    study, seats = facts.wave.study, facts.seats
+    if seats.vacant and facts.wave.rating_opened_at is None:
+        yield Finding(
+            "Rating has not opened.",
+            f"Finish the wave with {command_line('run_wave', study)}.",
+            Waiver.Check.UNRATED,
+        )
+    elif seats.vacant:
+        rating = study.design.rating
+        lean = f"{rating.lean_overlap * 100:g}% of the responses need"
+        yield Finding(
+            f"Nobody holds {counted(seats.vacant, 'seat')}: "
+            f"{lean if rating.design == 'lean' else 'each response needs'} "
+            f"{counted(rating.raters_per_response, 'rater')}.",
+            calibration_status(study).next_step
+            or f"Invite a rater with {command_line('invite_rater', study, 'NAME')}.",
+            Waiver.Check.UNRATED,
+        )
+    if seats.waiting:
+        behind = [rater for rater in facts.raters if rater.waiting]
+        yield Finding(
+            f"Still to rate: {counted(seats.waiting, 'task')} "
+            f"({', '.join(f'{rater.name} has {rater.waiting:,}' for rater in behind)}).",
+            f"Ask {', '.join(rater.name for rater in behind)} to finish rating, or pass a "
+            f"dropout's tasks on with {command_line('reassign', study, 'NAME')}.",
+            Waiver.Check.UNRATED,
+        )
+
+
+def _agreement(facts: WaveFacts) -> Iterator[Finding]:
+    rating, alpha = facts.wave.study.design.rating, facts.agreement.alpha
+    text = alpha_text(facts.agreement, rating.alpha_threshold)
+    if facts.agreement.reason == ALL_EQUAL:
+        yield Finding(f"{text}. That passes, since no rater disagreed with another.")
+    elif alpha is None:
+        yield Finding(f"{text}.", "Have two raters score the same responses.", Waiver.Check.ALPHA)
+    elif is_below(alpha, rating.alpha_threshold):
+        low = (
+            f"Agreement on {rating.primary_criterion} is below {rating.alpha_threshold:g}: {text}."
+        )
+        yield _low_agreement(facts.wave, low)
+    elif Meeting.objects.filter(wave=facts.wave).exists():
+        yield Finding(_agreed_text(adjudication(facts.wave)))
+
+
+def _low_agreement(wave: Wave, text: str) -> Finding:
+    progress = adjudication(wave)
+    if progress.agreed == progress.divergent:
+        return Finding(f"{text} {_agreed_text(progress)}")
+    command = command_line("open_meeting", wave.study, "--week", wave.number)
+    if progress.meeting is None:
+        divergent = counted(progress.divergent, "divergent response")
+        return Finding(text, f"Hold a meeting on the {divergent}: {command}.", Waiver.Check.ALPHA)
+    way_on = f"Finish the meeting. {command} prints its link."
+    return Finding(f"{text} {_agreed_text(progress)}", way_on, Waiver.Check.ALPHA)
+
+
+def _agreed_text(progress: Adjudication) -> str:
+    divergent = counted(progress.divergent, "divergent response")
+    return f"A meeting has agreed a score for {progress.agreed:,} of {divergent}."
+
+
+def _safety_review(facts: WaveFacts) -> Iterator[Finding]:
+    review = wave_progress(facts.wave)
+    if review.left:
+        yield Finding(
+            f"The safety review has {review.left:,} of {counted(review.total, 'response')} left.",
+            f"Ask a rater to finish the safety review at {settings.SITE_URL}/review/, or do it "
+            "from the study's page.",
+            Waiver.Check.SAFETY,
+        )
+
+
+CHECKS: tuple[Callable[[WaveFacts], Iterator[Finding]], ...] = (
+    _missing_responses,
+    _seats,
+    _safety_review,
+    _agreement,
+)

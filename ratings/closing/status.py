@@ -1,0 +1,133 @@
+"""Where a study stands, and the one thing to do next. It shows no score of any model."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from django.utils import timezone
+
+from evaluation.common.text import counted
+from evaluation.judge import JudgeTally, judge_tallies
+from evaluation.models import Study, Wave
+from evaluation.signals import Signals, study_signals
+from evaluation.studies.command_line import command_line
+from ratings.agreement.alpha import Agreement
+from ratings.calibration import CalibrationStatus, calibration_status
+from ratings.closing.close import closing_command, find_wave
+from ratings.closing.gates import Finding, findings
+from ratings.closing.wave_facts import (
+    Bridge,
+    RaterProgress,
+    Responses,
+    Seats,
+    WaveFacts,
+    wave_facts,
+)
+from ratings.models import Waiver
+
+State = Literal["collecting", "rating", "ready", "blocked", "closed"]
+
+
+@dataclass(frozen=True)
+class WaveStatus:
+    week: int
+    state: State
+    responses: Responses
+    masked_responses: int
+    seats: Seats
+    bridge: Bridge
+    raters: list[RaterProgress]
+    agreement: Agreement
+    signals: list[Signals]
+    judges: list[JudgeTally]
+    blockers: list[str]
+    notes: list[str]
+    waivers: dict[str, str]  # check -> reason
+    next_step: str | None  # None once closed
+
+
+@dataclass(frozen=True)
+class StudyStatus:
+    study: str
+    simulated: bool
+    criterion: str
+    alpha_threshold: float
+    calibration: CalibrationStatus
+    waves: list[WaveStatus]
+    next_step: str
+
+
+def study_status(study: Study, week: int | None = None) -> StudyStatus:
+    """Every weekly wave, or one week's. `dataclasses.asdict` of it is `wave_status --json`."""
+    chosen = list(study.waves.weekly()) if week is None else [find_wave(study, week)]
+    signals = study_signals(study, week)
+    waves = [_wave_status(wave_facts(wave), signals) for wave in chosen]
+    # Collecting has a deadline, so it comes before an earlier week's rating.
+    by_urgency = sorted(waves, key=lambda wave: wave.state != "collecting")
+    step = next((wave.next_step for wave in by_urgency if wave.next_step), None)
+    rating, calibration = study.design.rating, calibration_status(study)
+    return StudyStatus(
+        study=study.name,
+        simulated=study.simulated,
+        criterion=rating.primary_criterion,
+        alpha_threshold=rating.alpha_threshold,
+        calibration=calibration,
+        waves=waves,
+        next_step=step or _between_waves(study, calibration),
+    )
+
+
+def _wave_status(facts: WaveFacts, signals: list[Signals]) -> WaveStatus:
+    wave, found = facts.wave, findings(facts)
+    blockers = [] if wave.closed_at else [finding for finding in found if finding.check]
+    state, step = _state_and_step(facts, blockers)
+    return WaveStatus(
+        week=wave.number,
+        state=state,
+        responses=facts.responses,
+        masked_responses=facts.masked_responses,
+        seats=facts.seats,
+        bridge=facts.bridge,
+        raters=facts.raters,
+        agreement=facts.agreement,
+        signals=[each for each in signals if each.week == wave.number],
+        judges=judge_tallies(wave),
+        blockers=[finding.text for finding in blockers],
+        notes=[finding.text for finding in found if not finding.check],
+        waivers=dict(wave.waivers.order_by("kind").values_list("kind", "reason")),
+        next_step=step,
+    )
+
+
+def _state_and_step(facts: WaveFacts, blockers: list[Finding]) -> tuple[State, str | None]:
+    wave = facts.wave
+    if wave.closed_at:
+        return "closed", None
+    if facts.responses.missing and _can_collect(wave):
+        missing = counted(facts.responses.missing, "missing response")
+        return "collecting", f"Collect the {missing} with {command_line('run_wave', wave.study)}."
+    if not blockers:
+        return "ready", f"Close {wave} with {closing_command(wave, [])}."
+    if blockers[0].check in (Waiver.Check.UNRATED, Waiver.Check.SAFETY):
+        return "rating", blockers[0].way_on
+    waiver = f"Or close {wave} as it is, and record why: {closing_command(wave, blockers)}."
+    return "blocked", f"{blockers[0].way_on} {waiver}"
+
+
+def _can_collect(wave: Wave) -> bool:
+    in_window = wave.window_ends_at is None or timezone.now() < wave.window_ends_at
+    return in_window and not wave.imported and wave.frozen_at is None
+
+
+def _between_waves(study: Study, calibration: CalibrationStatus) -> str:
+    waves, run = study.waves.weekly(), command_line("run_wave", study)
+    if not waves.exists():
+        if study.design.models:
+            return calibration.next_step or f"Collect the first wave with {run}."
+        return f"Bring in responses with {command_line('import_responses', study, 'FILE')}."
+    if unclosed := waves.filter(closed_at=None).first():
+        status = command_line("wave_status", study, "--week", unclosed.number)
+        return f"Week {unclosed.number} is still open: see {status}."
+    if calibration.state == "joining" and calibration.next_step:
+        return calibration.next_step
+    later = f" When the next wave is due, collect it with {run}." if study.design.models else ""
+    return f"See the results with {command_line('analyze', study)}.{later}"

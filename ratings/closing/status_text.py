@@ -1,0 +1,59 @@
+"""A study's status in plain words, for the terminal."""
+
+from collections.abc import Iterator
+
+from evaluation.common.text import counted
+from evaluation.signals import signal_lines, signal_warnings
+from ratings.agreement.alpha import alpha_text
+from ratings.closing.status import StudyStatus, WaveStatus
+from ratings.closing.wave_facts import RaterProgress
+
+STATES = {
+    "collecting": "is being collected",
+    "rating": "is being rated",
+    "ready": "is ready to close",
+    "blocked": "cannot close yet",
+    "closed": "is closed",
+}
+
+
+def study_text(status: StudyStatus, *, closed_in_full: bool) -> str:
+    lines = [f"{status.study}{' (simulated data)' if status.simulated else ''}"]
+    if status.calibration.state != "off":
+        lines += ["", status.calibration.line]
+    if not status.waves:
+        lines += ["", "There is no wave yet."]
+    for wave in status.waves:
+        in_full = closed_in_full or wave.state != "closed"
+        lines += ["", *_wave_lines(wave, status.alpha_threshold, in_full=in_full)]
+    return "\n".join([*lines, "", f"Next: {status.next_step}"])
+
+
+def _wave_lines(wave: WaveStatus, threshold: float, *, in_full: bool) -> Iterator[str]:
+    responses, seats = wave.responses, wave.seats
+    yield f"Week {wave.week} {STATES[wave.state]}."
+    masked = f", {wave.masked_responses:,} with a name hidden" if wave.masked_responses else ""
+    yield f"  Responses  {responses.collected:,} collected, {responses.missing:,} missing{masked}"
+    yield f"  Ratings    {seats.rated:,} given, {seats.waiting + seats.vacant:,} unrated"
+    if in_full:
+        yield from (f"             {_rater_text(rater)}" for rater in wave.raters)
+    if (bridge := wave.bridge).items:
+        yield (
+            f"  Bridge     {counted(bridge.items, 'earlier response')}: {bridge.rated:,} of the "
+            f"given ratings, {bridge.waiting:,} of the unrated"
+        )
+    agreement = alpha_text(wave.agreement, threshold)
+    yield f"  Agreement  {agreement}, on {counted(wave.agreement.ratings, 'rating')}"
+    signals = (signal_lines if in_full else signal_warnings)(wave.signals)
+    yield from (f"  {'' if index else 'Signals':<11}{text}" for index, text in enumerate(signals))
+    yield from (f"  Judge      {tally}" for tally in wave.judges)
+    yield from (f"  Blocking   {text}" for text in wave.blockers)
+    yield from (f"  Waived     {check}: {reason}" for check, reason in wave.waivers.items())
+    yield from (f"  Note       {text}" for text in wave.notes)
+
+
+def _rater_text(rater: RaterProgress) -> str:
+    marks = [rater.pseudonym] + ["simulated"] * rater.simulated + ["also a lead"] * rater.also_lead
+    held = rater.rated + rater.declined + rater.waiting
+    declined = f", cannot rate {rater.declined:,}" if rater.declined else ""
+    return f"{rater.name} ({', '.join(marks)}): {rater.rated:,} of {held:,}{declined}"

@@ -1,0 +1,180 @@
+"""A rater's work: taking the next task, saving its scores, and going back to an earlier one."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from evaluation.design import schema
+from evaluation.models import Wave
+from ratings.assignment import assigning, seats
+from ratings.blinding import BlindTask, blind
+from ratings.calibration import ends_a_set
+from ratings.models import Rater, Rating, Task
+from ratings.tasks import queries
+from ratings.tasks.notices import Notice, notices_for
+
+
+class InvalidScoresError(Exception):
+    def __init__(self, problems: dict[str, list[str]]) -> None:
+        super().__init__(problems)
+        self.problems = problems
+
+
+class RatingClosedError(Exception):
+    """The task takes no more scores. The message is for the rater."""
+
+
+@dataclass(frozen=True)
+class NextTask:
+    """The task is null when none is left."""
+
+    task: BlindTask | None
+    progress: queries.Progress
+    previous: str | None
+    notices: list[Notice]
+
+
+@dataclass(frozen=True)
+class OwnTask:
+    """A task with what you last saved for it."""
+
+    task: BlindTask
+    scores: dict[str, int] | None
+    declined_reason: str | None
+    progress: queries.Progress
+    previous: str | None
+
+
+def next_task(rater: Rater) -> NextTask:
+    """The front of the rater's queue, which stays there until it is rated."""
+    with transaction.atomic():
+        task = queries.take_next(rater)
+    return _reply(rater, task, with_notices=True)
+
+
+def own_task(rater: Rater, task_id: UUID) -> OwnTask:
+    """A task to look at again. Raises Task.DoesNotExist if it is not this rater's."""
+    tasks = Task.objects.select_related("wave", "response__prompt")
+    task = tasks.get(public_id=task_id, rater=rater.pk)
+    _require_open(task)
+    saved = _saved(task)
+    return OwnTask(
+        task=blind(task, rater.study),
+        scores=saved.scores if saved and task.state == Task.State.RATED else None,
+        declined_reason=saved.declined_reason if saved and not saved.scores else None,
+        progress=queries.progress(rater),
+        previous=queries.finished_before(rater, task.shown_at),
+    )
+
+
+def rate(rater: Rater, task_id: UUID, scores: dict[str, object]) -> NextTask:
+    """Store scores, unless the task already has these, and hand out the next task.
+
+    Raises Task.DoesNotExist if the task is not this rater's.
+    """
+    with transaction.atomic():
+        task = _lock(rater, task_id)
+        _check(scores, rater.study.design.rating)
+        if task.state == Task.State.DECLINED:
+            _take_seat_back(task)
+        _store(task, Task.State.RATED, scores=scores)
+        set_ended = _apply_calibration_gate(rater, task)
+        following = queries.take_next(rater)
+    return _reply(rater, following, with_notices=set_ended)
+
+
+def decline(rater: Rater, task_id: UUID, reason: str) -> NextTask:
+    """Record "cannot rate", offer the response to another rater, and hand out the next task."""
+    with transaction.atomic():
+        task = _lock(rater, task_id)
+        _store(task, Task.State.DECLINED, scores={}, reason=reason)
+        assigning.offer_again(task)
+        set_ended = _apply_calibration_gate(rater, task)
+        following = queries.take_next(rater)
+    return _reply(rater, following, with_notices=set_ended)
+
+
+def _apply_calibration_gate(rater: Rater, task: Task) -> bool:
+    """After a rater's last calibration task, so that a pass brings weekly tasks in this reply."""
+    if ended := ends_a_set(task):
+        assigning.seat_panel(rater.study)
+    return ended
+
+
+def _reply(rater: Rater, task: Task | None, with_notices: bool = False) -> NextTask:
+    """Built after the commit, so that other raters do not wait for the rendering."""
+    return NextTask(
+        task=blind(task, rater.study) if task else None,
+        progress=queries.progress(rater),
+        previous=queries.finished_before(rater, task.shown_at if task else None),
+        notices=notices_for(rater) if with_notices or not task else [],
+    )
+
+
+def _lock(rater: Rater, task_id: UUID) -> Task:
+    task = queries.lock(rater, task_id)
+    _require_open(task)
+    return task
+
+
+def _require_open(task: Task) -> None:
+    if task.wave.frozen_at:
+        raise RatingClosedError("Rating has ended for this task, so its scores cannot change.")
+    if task.state == Task.State.WITHDRAWN:
+        raise RatingClosedError("This task has gone to another rater.")
+
+
+def _take_seat_back(task: Task) -> None:
+    """Make room for a rater who had declined, unless their stand-in has scored the response."""
+    if task.wave.kind != Wave.Kind.WEEKLY:  # calibration has no stand-ins
+        return
+    others = task.wave.tasks.filter(response=task.response_id)
+    seated = others.filter(state__in=[Task.State.OPEN, Task.State.RATED])
+    if seated.count() < assigning.seats_on(task.wave, task.response_id):
+        return
+    stand_in = seated.filter(seat__isnull=False).order_by("seat").last()
+    if stand_in is None or stand_in.state == Task.State.RATED:
+        raise RatingClosedError("Another rater has scored this task in your place.")
+    # One who has it on screen keeps it: a spare rating is better than a refused one.
+    seats.withdraw(others.filter(pk=stand_in.pk, shown_at=None))
+
+
+def _check(scores: dict[str, object], rules: schema.Rating) -> None:
+    remedy = f"Give a whole number from {rules.scale[0]} to {rules.scale[1]}."
+    problems = {
+        name: [f"This is not a criterion. The criteria are: {', '.join(rules.criteria)}."]
+        for name in scores
+        if name not in rules.criteria
+    }
+    for name in rules.criteria:
+        score = scores.get(name)
+        if score is None:
+            problems[name] = [f"This score is missing. {remedy}"]
+        elif type(score) is not int or score not in rules.scores:  # True is an int, too
+            problems[name] = [remedy]
+    if problems:
+        raise InvalidScoresError(problems)
+
+
+def _saved(task: Task) -> Rating | None:
+    return task.ratings.get(revision=task.revision) if task.state in queries.FINISHED else None
+
+
+def _store(task: Task, state: Task.State, scores: dict[str, object], reason: str = "") -> None:
+    saved = _saved(task)
+    if saved and (saved.scores, saved.declined_reason) == (scores, reason):
+        return
+    now = timezone.now()
+    seconds = (now - task.shown_at).total_seconds() if task.shown_at and not task.revision else None
+    task.state, task.revision = state, task.revision + 1
+    task.save(update_fields=["state", "revision"])
+    Rating.objects.create(
+        task=task,
+        revision=task.revision,
+        scores=scores,
+        declined_reason=reason,
+        seconds=seconds,
+        created_at=now,
+    )
