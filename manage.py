@@ -1,81 +1,62 @@
 #!/usr/bin/env python3
-"""Run a Driftline command from a checkout, preparing `.venv` first when it needs it."""
+"""Run a Driftline command from a checkout, on a Python that its libraries support.
 
-import hashlib
+Any Python must be able to read this file, even 2.7, so the rest is in installer.py.
+"""
+
 import os
-import sqlite3
 import subprocess
 import sys
-import venv
-from contextlib import closing
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent
-REQUIREMENTS = ROOT / "requirements.txt"
-VENV = ROOT / ".venv"
-PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-INSTALLED = VENV / "driftline-installed"
-INSTALLING = VENV / "driftline-installing"
+VERSIONS = ("3.11", "3.12", "3.13")  # as requires-python in pyproject.toml
+ROOT = os.path.dirname(os.path.abspath(__file__))
 
 
-def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+def supported_python():
+    """The one in .venv, or else one from the PATH. Each is run, since a pyenv shim may fail."""
+    folders = os.environ.get("PATH", "").split(os.pathsep)
+    names = ["python" + version for version in VERSIONS] + ["python3", "python"]
+    pythons = [os.path.join(ROOT, ".venv", folder, "python") for folder in ("bin", "Scripts")]
+    pythons += [os.path.join(folder, name) for name in names for folder in folders if folder]
+    check = "import ensurepip, sqlite3, sys; assert '%d.%d' % sys.version_info[:2] in sys.argv"
+    with open(os.devnull, "w") as nowhere:
+        for python in pythons:
+            command = [python, "-E", "-c", check] + list(VERSIONS)
+            try:
+                if subprocess.call(command, stdout=nowhere, stderr=nowhere) == 0:
+                    return python
+            except OSError:
+                continue
+    return None
 
 
-def fingerprint() -> str:
-    return hashlib.sha256(REQUIREMENTS.read_bytes()).hexdigest()
+def run_with(python):
+    command = [python, __file__] + sys.argv[1:]
+    if os.name == "nt":  # exec on Windows returns to the shell before the command ends
+        sys.exit(subprocess.call(command))
+    os.execv(python, command)
 
 
-def is_ready() -> bool:
-    return PYTHON.exists() and INSTALLED.exists() and INSTALLED.read_text() == fingerprint()
+def main():
+    version = "%d.%d" % sys.version_info[:2]
+    if version not in VERSIONS:
+        advice = "Driftline needs Python %s to %s, and this is %s. Install %s and run this again."
+        python = supported_python()
+        if not python:
+            sys.exit(advice % (VERSIONS[0], VERSIONS[-1], version, VERSIONS[-1]))
+        run_with(python)
 
+    import installer
 
-def pip(*arguments: str, quiet: bool = False) -> int:
-    # pip's progress goes to standard error, so that a first command's --json stays clean.
-    output = subprocess.DEVNULL if quiet else sys.stderr
-    return subprocess.call([str(PYTHON), "-m", "pip", *arguments], stdout=output, stderr=output)
-
-
-def install() -> None:
-    # A killed pip can leave a package that looks installed and lacks files, so start afresh.
-    interrupted = INSTALLING.exists()
-    if interrupted or not PYTHON.exists() or pip("--version", quiet=True) != 0:
-        say("Rebuilding .venv after an interrupted install." if interrupted else "Creating .venv.")
-        venv.create(VENV, clear=True, with_pip=True, symlinks=os.name != "nt")
-    INSTALLED.unlink(missing_ok=True)
-    INSTALLING.touch()
-    say("Installing requirements.txt into .venv. This happens once and takes a few minutes.")
-    status = pip("install", "--requirement", str(REQUIREMENTS))
-    if status != 0:
-        sys.exit("The install failed; pip's message is above. Fix that and run the command again.")
-    INSTALLED.write_text(fingerprint())
-    INSTALLING.unlink()
-
-
-def prepare() -> None:
-    # SQLite gives a lock that works on every system and dies with its process.
-    with closing(sqlite3.connect(ROOT / ".venv.lock", timeout=3600)) as lock:
-        lock.execute("BEGIN EXCLUSIVE")
-        if not is_ready():
-            install()
-
-
-def main() -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit(f"Driftline needs Python 3.11 or later; this is {sys.version.split()[0]}.")
-    if not is_ready():
-        try:
-            prepare()
-        except KeyboardInterrupt:
-            sys.exit("\nInterrupted. Run the command again to finish the install.")
-    if Path(sys.prefix).resolve() != VENV.resolve():
-        command = [str(PYTHON), __file__, *sys.argv[1:]]
-        if os.name == "nt":  # exec on Windows returns to the shell before the command ends
-            sys.exit(subprocess.call(command))
-        os.execv(PYTHON, command)
+    installer.prepare(sys.argv[1:], VERSIONS)
+    if os.path.realpath(sys.prefix) != os.path.realpath(installer.VENV):
+        run_with(str(installer.PYTHON))
 
     from driftline.console import main as run_command
+    from evaluation.common import extras
 
+    if installer.may_add_extras(sys.argv[1:]):
+        extras.install_with(installer.install)
     run_command()
 
 

@@ -3,12 +3,12 @@
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import Literal
 
 from django.conf import settings
 from django.db import Error, connection
 
+from evaluation.common import extras
 from evaluation.common.errors import UserError
 from evaluation.design.model_specs import LocalSpec, ModelSpec, OpenAISpec
 from evaluation.models import Audit, Prompt, Study
@@ -32,6 +32,9 @@ def examine() -> Iterator[Finding]:
     yield (database := _database())
     usable = database.state != "fix"
     for subject, spec in _models() if usable else ():
+        if spec.provider == "local" and extras.IN_CHECKOUT and extras.missing("local"):
+            yield Finding(subject, "note", "Its first run installs the `local` extra.")
+            continue
         try:
             text = _service(spec) if spec.provider == "openai" else _local(spec)
             yield Finding(subject, "ok", text)
@@ -107,7 +110,7 @@ def _local(spec: LocalSpec) -> str:
 
 
 def _gpu() -> Finding:
-    if not find_spec("torch"):
+    if extras.missing("local", "torch"):
         return Finding("GPU", "note", "Local models need the `local` extra, which has torch.")
     import torch
 

@@ -2,9 +2,10 @@
 
 import os
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+
+from evaluation.common import extras
 
 
 def database_settings(data_folder: Path) -> dict[str, Any]:
@@ -36,7 +37,7 @@ def _postgresql(url: str) -> dict[str, Any]:
             "DATABASE_URL is not a PostgreSQL address. Write it as postgresql://USER:PASSWORD@HOST/"
             "NAME, with special characters percent-encoded, or unset it to use SQLite."
         )
-    if not (find_spec("psycopg") and find_spec("procrastinate")):
-        sys.exit("DATABASE_URL needs the `postgres` extra: pip install '.[postgres]' in a clone.")
+    if problem := extras.problem("postgres"):
+        sys.exit(f"DATABASE_URL needs psycopg and procrastinate. {problem}")
     options: Any = database.get("OPTIONS", {})
     return database | {"OPTIONS": {"connect_timeout": 10, **options}}

@@ -9,6 +9,7 @@ from evaluation.audit.extraction import is_settled
 from evaluation.audit.planning import batch_size
 from evaluation.audit.schema import CheckpointSpec
 from evaluation.audit.scoring import rule_of, score_checkpoint
+from evaluation.common import extras
 from evaluation.common.progress import Progress
 from evaluation.models import Audit, AuditCheckpoint, Trace
 from evaluation.providers import ModelUnavailable, Request
@@ -99,9 +100,11 @@ def conclude(audit: Audit, problems: dict[str, str], only: list[str] | None = No
         failed = traces.filter(status__in=UNFINISHED).exclude(error="").first()
         problem = problems.get(spec.name) or unscorable or (failed.error if failed else "")
         if spec.provider == "local" and checkpoint.pinned and not checkpoint.files:
-            from evaluation.audit.release_files import record_files
-
             try:
+                if lacking := extras.problem("local", "huggingface_hub"):
+                    raise ModelUnavailable(lacking)
+                from evaluation.audit.release_files import record_files
+
                 record_files(checkpoint, spec)
             except ModelUnavailable as error:
                 problem = problem or str(error)

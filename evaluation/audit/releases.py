@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from evaluation.common import extras
 from evaluation.common.errors import UserError
 from evaluation.models import Audit
 
@@ -39,6 +40,8 @@ def check_release(
             f"The latest scored checkpoint of {line} has no recorded files. Only a local model "
             "that run_audit has scored has them. For a service, take each new id as material."
         )
+    if problem := extras.problem("local", "huggingface_hub"):
+        raise UserError(f"Reading a release needs huggingface_hub. {problem}")
     from evaluation.audit.release_files import read_release
 
     model = model or audited.model

@@ -3,13 +3,13 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from evaluation.audit.catalog import KNOWN
 from evaluation.audit.items import READERS, Item, Row
 from evaluation.audit.schema import BenchmarkSpec
+from evaluation.common import extras
 from evaluation.common.errors import UserError
 from evaluation.common.files import read_bytes
 from evaluation.providers.text import storable
@@ -117,10 +117,8 @@ def _dataset_rows(spec: BenchmarkSpec) -> tuple[list[Row], str]:
     config = spec.config or (usual.config if usual else None)
     split = spec.split or (known.split if known else "test")
     instead = f"download {known.upstream if known else 'it'}, and give its path as file."
-    if not find_spec("datasets"):
-        raise UserError(
-            f"{spec.name}: reading {dataset} needs Driftline's `audit` extra. Or {instead}"
-        )
+    if problem := extras.problem("audit"):
+        raise UserError(f"{spec.name}: reading {dataset} needs `datasets`. {problem} Or {instead}")
     try:
         commit = None
         if (folder := Path(dataset)).is_absolute():

@@ -1,7 +1,6 @@
 """Ways to reach a model, behind one interface. Nothing here touches the database."""
 
-from importlib.util import find_spec
-
+from evaluation.common import extras
 from evaluation.design.model_specs import ModelSpec
 from evaluation.providers.hub_kernels import import_bitsandbytes
 from evaluation.providers.interface import (
@@ -16,8 +15,6 @@ from evaluation.providers.interface import (
 __all__ = [
     "Completion", "Failure", "ModelUnavailable", "Pins", "Provider", "Request", "open_provider",
 ]  # fmt: skip
-
-_LOCAL_LIBRARIES = ("torch", "transformers", "accelerate", "bitsandbytes")
 
 
 def open_provider(spec: ModelSpec, pinned: Pins) -> Provider:
@@ -39,8 +36,6 @@ def open_provider(spec: ModelSpec, pinned: Pins) -> Provider:
 
 
 def require_local_libraries() -> None:
-    if missing := [name for name in _LOCAL_LIBRARIES if not find_spec(name)]:
-        raise ModelUnavailable(
-            f"Local models need {', '.join(missing)}. "
-            "Install Driftline with its `local` extra: pip install '.[local]' in a clone."
-        )
+    if problem := extras.problem("local"):
+        needed = ", ".join(extras.missing("local")) or "newer libraries"
+        raise ModelUnavailable(f"Local models need {needed}. {problem}")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from django.db.models import QuerySet
 
+from evaluation.common import extras
 from evaluation.common.errors import UserError
 from evaluation.common.text import counted
 from evaluation.design.model_specs import LocalSpec
@@ -46,6 +47,8 @@ def _unexpected(error: Exception) -> str:
 
 def _score(study: Study, name: str, waiting: list[int]) -> None:
     """Takes each id off `waiting` once its score is stored."""
+    if problem := extras.problem("local", "torch", "transformers"):
+        raise UserError(problem)
     settings = study.design.safety
     asked = {"study": study, "classifier": name, "requested_revision": settings.revision or ""}
     pin = ClassifierPin.objects.filter(**asked).first()

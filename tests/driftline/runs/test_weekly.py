@@ -100,7 +100,7 @@ def test_a_failure_is_missing_and_running_again_asks_only_for_it(service):
 
 
 def test_one_models_fatal_error_lets_the_others_go_on(service, monkeypatch):
-    monkeypatch.setattr("evaluation.providers.find_spec", lambda name: name != "torch")
+    monkeypatch.setattr("evaluation.common.extras.find_spec", lambda name: name != "torch")
     service.answer = lambda call: error(404) if call.model == "gone-id" else "Yes."
     run = run_wave(
         study_of(
