@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -14,6 +15,17 @@ pytest_plugins = ["tests.support.llama"]
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
+
+# Imports make a million objects that never die, and each full collection would visit them all.
+gc.set_threshold(50_000, 20, 20)
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+def pytest_sessionfinish():
+    gc.freeze()  # pytest and Python collect several times more on their way out
 
 
 @pytest.hookimpl(trylast=True)

@@ -19,3 +19,7 @@ from driftline.settings import DATA_FOLDER, DATABASES
 if not os.environ.pop("DATABASE_URL"):
     # A file, not memory, so that threads meet the same locking as in production.
     DATABASES["default"]["TEST"] = {"NAME": DATA_FOLDER / "test.sqlite3"}
+    # Waiting for the disk guards against a power cut, which a throwaway database need not survive.
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # the real one is slow by design

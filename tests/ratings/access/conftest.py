@@ -5,8 +5,7 @@ from tests.support.factories import make_study
 
 
 @pytest.fixture
-def study(db, settings):
-    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # for speed
+def study(db):
     return make_study("secret-model-study")
 
 
