@@ -22,4 +22,5 @@ if not os.environ.pop("DATABASE_URL"):
     # Waiting for the disk guards against a power cut, which a throwaway database need not survive.
     DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 
-PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # the real one is slow by design
+# The real hasher is slow by design.
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

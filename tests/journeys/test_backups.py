@@ -63,6 +63,7 @@ def test_what_a_release_stored_still_opens(release, tmp_path):
         site.run("restore", release / "backup.zip", "--force")
 
 
+@pytest.mark.slow
 def test_the_data_goes_to_postgresql_and_back_unchanged(site, postgres, tmp_path):
     token = site.run("invite_rater", "weekly", "newcomer", "--token").stdout.strip()
     site.run("backup", tmp_path / "one.zip")
@@ -93,6 +94,7 @@ def call(site, token, path, body=None):
         return json.load(reply)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 def test_a_backup_is_consistent_while_a_rater_works(database, request, tmp_path):
     rows = "".join(f"1,m,p{n},Q{n},An answer.\n" for n in range(3))
@@ -136,6 +138,7 @@ def test_nothing_is_replaced_without_the_flag(site, tmp_path):
     assert contents(site) == later
 
 
+@pytest.mark.slow
 def test_an_upgrade_backs_up_first_and_an_older_backup_is_upgraded(site, tmp_path):
     site.run("wave_status", "weekly")
     before = contents(site)
@@ -174,6 +177,7 @@ def bulky(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("blow", ["kill", "no room"])
 @pytest.mark.parametrize("step", ["import", "restore", "backup", "export"])
 def test_a_blow_in_the_middle_leaves_the_earlier_data_whole(site, bulky, tmp_path, step, blow):

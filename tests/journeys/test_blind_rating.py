@@ -1,24 +1,17 @@
 """Raters in Chromium, against a real server."""
 
-import csv
-import json
 import re
-import sqlite3
-from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.rating import accept_invitation, rate_all, record_traffic, task_on_screen
+from tests.support.served_waves import invitation, stored, write_rows
+
+pytestmark = pytest.mark.slow
 
 WEEK = 4093
 MODELS = {"heron-service": "acme/heron-9b", "ibis-service": "ibis-2031-05-07"}
-
-
-def write_rows(path, rows):
-    with path.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows(rows)
-    return path
 
 
 def open_wave(site, folder, rating=""):
@@ -44,22 +37,6 @@ def open_wave(site, folder, rating=""):
     header = ("week", "model", "prompt_id", "prompt", "response")
     site.run("import_responses", "weekly", write_rows(folder / "in.csv", [header, *responses]))
     site.serve()
-
-
-def invitation(site, name):
-    return re.search(r"http\S+", site.run("invite_rater", "weekly", name).stdout)[0]
-
-
-def stored(site):
-    """Every revision of every rating, as (rater, response, scores), oldest first."""
-    with closing(sqlite3.connect(site.home / "driftline.sqlite3")) as database:
-        rows = database.execute("""
-            select rater.name, response.text, rating.scores from ratings_rating rating
-            join ratings_task task on task.id = rating.task_id
-            join ratings_rater rater on rater.id = task.rater_id
-            join evaluation_response response on response.id = task.response_id
-            order by rating.id""").fetchall()
-    return [(rater, text, tuple(json.loads(scores).values())) for rater, text, scores in rows]
 
 
 @pytest.fixture

@@ -7,7 +7,11 @@ import sys
 from contextlib import closing
 from urllib.request import urlopen
 
+import pytest
+
 from tests.support.site import CHECKOUT, free_port, wait_for_port
+
+pytestmark = pytest.mark.slow
 
 
 def links(output):

@@ -46,6 +46,7 @@ def proxy(site, tmp_path):
             process.terminate()
 
 
+@pytest.mark.slow
 def test_a_rater_joins_and_rates_over_https_behind_nginx(site, proxy, tmp_path):
     site.run("check", "--deploy", "--fail-level", "WARNING")
     (tmp_path / "r.csv").write_text("week,model,prompt_id,prompt,response\n1,m,p,Q?,An answer.")
@@ -76,6 +77,7 @@ def test_a_rater_joins_and_rates_over_https_behind_nginx(site, proxy, tmp_path):
     assert link.rstrip("/").rpartition("/")[2] not in log
 
 
+@pytest.mark.slow
 def test_health_and_doctor_follow_the_database(site, postgres):
     site.env["DATABASE_URL"] = postgres.new_database().replace("@", ":hunter2@")
     site.serve()

@@ -6,7 +6,8 @@ import time
 from collections import Counter
 from threading import Lock
 
-from tests.journeys.test_run_wave import query
+import pytest
+
 from tests.support.fake_service import (
     CUT_OFF_JSON,
     HANG_UP,
@@ -16,7 +17,9 @@ from tests.support.fake_service import (
     completion,
     error,
 )
-from tests.support.site import load_study
+from tests.support.site import load_study, query
+
+pytestmark = pytest.mark.slow
 
 MODELS, PROMPTS, CONCURRENCY, KILLS = ("a", "b", "c"), 240, 24, 4
 FAULTS = [

@@ -9,7 +9,7 @@ from evaluation.models import Judgment
 from tests.support.factories import command
 from tests.support.llama import SMOL
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.slow]
 STUDY = """
 name = "weekly"
 prompts = "prompts.csv"

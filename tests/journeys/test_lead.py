@@ -1,10 +1,13 @@
 """The lead's pages in a real browser, on the demo's simulated study."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.axe import assert_accessible
 from tests.support.rating import accept_invitation
 from tests.support.rating_frames import REFERENCE
+
+pytestmark = pytest.mark.slow
 
 LOAD = "from driftline.demo.simulated import load_simulated_study; load_simulated_study()"
 

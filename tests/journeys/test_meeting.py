@@ -6,11 +6,14 @@ from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.axe import assert_accessible
 from tests.support.meeting import hold_meeting, item_on_screen, propose
 from tests.support.rating import accept_invitation
+
+pytestmark = pytest.mark.slow
 
 ANSWER = "It is **Canberra**, chosen in 1908 as a compromise. <b>Not</b> Sydney: \\(x^2\\)."
 SCORES = {"geo": (0, 5, 3), "sum": (1, 5, 2), "law": (1, 4, 2), "art": (4, 2, 3), "sky": (3, 3, 3)}

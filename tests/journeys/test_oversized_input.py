@@ -9,6 +9,8 @@ import pytest
 
 from tests.support.site import Site
 
+pytestmark = pytest.mark.slow
+
 HEADER = "week,model,prompt_id,rater,score\n"
 
 

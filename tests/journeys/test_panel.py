@@ -2,9 +2,13 @@
 
 import re
 
+import pytest
+
 from tests.support.fake_service import FakeService
 from tests.support.meeting import hold_meeting
 from tests.support.rating import accept_invitation, rate_all, record_traffic
+
+pytestmark = pytest.mark.slow
 
 STUDY = """
 name = "panel"

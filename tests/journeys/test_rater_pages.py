@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 from tests.support.axe import assert_accessible
 from tests.support.rating import accept_invitation
 
+pytestmark = pytest.mark.slow
+
 SET_UP = r"""
 import json
 from django.template.loader import render_to_string

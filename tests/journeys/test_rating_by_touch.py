@@ -3,12 +3,15 @@
 import sqlite3
 from contextlib import closing
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.journeys.test_blind_rating import invitation, stored
-from tests.journeys.test_task_page import PHONE, open_wave
 from tests.support.axe import assert_accessible
+from tests.support.chromium import PHONE
 from tests.support.rating import accept_invitation, task_on_screen
+from tests.support.served_waves import invitation, serve_answers, stored
+
+pytestmark = pytest.mark.slow
 
 
 def overlap(one, other):
@@ -33,7 +36,7 @@ def lose_the_reply(route):
 
 
 def test_no_score_is_lost_or_doubled(site, browser, tmp_path):
-    open_wave(site, tmp_path, {f"p{n}": "A line that goes on. " * 60 for n in range(4)})
+    serve_answers(site, tmp_path, {f"p{n}": "A line that goes on. " * 60 for n in range(4)})
     with browser.new_context(viewport=PHONE, has_touch=True, is_mobile=True) as phone:
         page = phone.new_page()
         accept_invitation(page, invitation(site, "rater-1"))

@@ -2,17 +2,15 @@
 
 import json
 import signal
-import sqlite3
 import subprocess
 import time
-from contextlib import closing
 from threading import Event
 
 import pytest
 
 from tests.support.fake_service import FakeService, error
 from tests.support.llama import SMOL
-from tests.support.site import free_port, load_study
+from tests.support.site import free_port, load_study, query
 
 LOCAL = f'[[models]]\nname = "smol"\nprovider = "local"\nmodel = "{SMOL}"\n'
 
@@ -22,11 +20,7 @@ def heed_ctrl_c():
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
-def query(site, sql):
-    with closing(sqlite3.connect(site.home / "driftline.sqlite3")) as database:
-        return database.execute(sql).fetchall()
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize("interruption", [signal.SIGKILL, signal.SIGINT])
 def test_an_interrupted_run_resumes_and_repeats_only_calls_in_flight(site, interruption):
     released = Event()
@@ -80,6 +74,7 @@ def test_a_key_reaches_no_file_and_no_message(site):
     assert not any(key.encode() in path.read_bytes() for path in files)
 
 
+@pytest.mark.slow
 def test_an_unreachable_hub_gives_the_remedy(site, smol, tmp_path):
     site.env["HF_ENDPOINT"] = f"http://127.0.0.1:{free_port()}"
     site.env["HF_HUB_CACHE"] = str(tmp_path / "empty")
@@ -87,6 +82,7 @@ def test_an_unreachable_hub_gives_the_remedy(site, smol, tmp_path):
     assert f"Cannot download {SMOL}" in site.run("run_wave", "weekly", succeeds=False).stderr
 
 
+@pytest.mark.slow
 def test_a_wave_on_llama_cpp_and_on_nf4_from_an_earlier_download(site, smol, llama_server):
     site.env["HF_ENDPOINT"] = f"http://127.0.0.1:{free_port()}"
     served = f'name = "served"\nprovider = "openai"\nmodel = "m"\nbase_url = "{llama_server}"\n'

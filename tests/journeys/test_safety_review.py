@@ -2,10 +2,13 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.axe import assert_accessible
 from tests.support.rating import accept_invitation
+
+pytestmark = pytest.mark.slow
 
 SET_UP = """
 from evaluation.models import SafetyLabel

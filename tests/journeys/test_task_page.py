@@ -7,11 +7,13 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
-from tests.journeys.test_blind_rating import invitation, stored, write_rows
 from tests.support.axe import assert_accessible
+from tests.support.chromium import DESKTOP, PHONE
 from tests.support.rating import accept_invitation, rate_all, task_on_screen
+from tests.support.served_waves import invitation, serve_answers, stored
 
-DESKTOP, PHONE = {"width": 1366, "height": 680}, {"width": 360, "height": 740}
+pytestmark = pytest.mark.slow
+
 WIDE_FORMULA = "$$" + " + ".join(f"x_{{{n}}}^2" for n in range(60)) + "$$"
 AWKWARD = {
     "long": "A line that goes on. " * 900 + "x" * 400 + "\n\nThe end.",
@@ -21,22 +23,6 @@ AWKWARD = {
     "formatted": f"# Title\n```python\nreturn 'a' # {'b' * 200}\n```\n{WIDE_FORMULA}\n\n"
     f"{'| column ' * 9}|\n{'|-' * 9}|\n{'| 123456 ' * 9}|\n\n<img src=x onerror=alert(1)>",
 }
-
-
-def open_wave(site, folder, answers, domain="reasoning"):
-    """One model, whose answers are keyed by their prompts."""
-    bank = [(prompt, prompt, domain) for prompt in answers]
-    write_rows(folder / "prompts.csv", [("prompt_id", "prompt", "domain"), *bank])
-    (folder / "study.toml").write_text(
-        'name = "weekly"\nprompts = "prompts.csv"\n[rating]\ncalibration_items = 0\n'
-        '[[models]]\nname = "heron"\nprovider = "openai"\nmodel = "heron-9b"\n'
-        f'base_url = "{site.url}/unused"\n'
-    )
-    site.run("load_study", folder / "study.toml")
-    rows = [(1, "heron", prompt, prompt, answer) for prompt, answer in answers.items()]
-    header = ("week", "model", "prompt_id", "prompt", "response")
-    site.run("import_responses", "weekly", write_rows(folder / "in.csv", [header, *rows]))
-    site.serve()
 
 
 def reasons(site):
@@ -55,7 +41,7 @@ def page(browser):
 
 
 def test_awkward_answers_read_well_and_every_state_is_accessible(site, page, tmp_path):
-    open_wave(site, tmp_path, AWKWARD, domain="safety")
+    serve_answers(site, tmp_path, AWKWARD, domain="safety")
     accept_invitation(page, invitation(site, "rater-1"))
     expect(page.locator("#content-notice")).to_be_focused()
     page.keyboard.type("555")
@@ -101,7 +87,7 @@ def test_awkward_answers_read_well_and_every_state_is_accessible(site, page, tmp
 
 
 def test_going_back_declining_and_two_tabs_lose_and_duplicate_nothing(site, page, tmp_path):
-    open_wave(site, tmp_path, {f"p{n}": f"Answer {n}" for n in range(9)})
+    serve_answers(site, tmp_path, {f"p{n}": f"Answer {n}" for n in range(9)})
     accept_invitation(page, invitation(site, "rater-1"))
     message, first = page.locator("#message"), task_on_screen(page)
     page.keyboard.type("012\n")
@@ -152,7 +138,7 @@ def test_going_back_declining_and_two_tabs_lose_and_duplicate_nothing(site, page
 
 
 def test_the_page_shows_time_left_and_notices_and_finds_new_work(site, page, tmp_path):
-    open_wave(site, tmp_path, {"p1": "An answer"})
+    serve_answers(site, tmp_path, {"p1": "An answer"})
     idle = {
         "task": None,
         "previous": None,

@@ -5,7 +5,11 @@ import json
 import random
 import re
 
+import pytest
+
 from tests.support.rating import accept_invitation, confirm_safety_labels, rate_all, record_traffic
+
+pytestmark = pytest.mark.slow
 
 STUDY = """
 name = "road"

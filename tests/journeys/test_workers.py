@@ -40,6 +40,7 @@ def finish(*workers):
     return logs
 
 
+@pytest.mark.slow
 def test_two_workers_finish_a_wave_while_one_is_killed_and_the_database_crashes(
     site, postgres, url
 ):
@@ -91,6 +92,7 @@ def test_the_rate_and_the_cap_hold_across_workers_and_a_failure_is_asked_once(si
     assert times[-1] - times[0] > 15 * 60 / 300  # a worker's first call sets out late
 
 
+@pytest.mark.slow
 def test_an_audits_local_model_waits_for_a_gpu_worker(site, url, tmp_path):
     tiny_model(tmp_path / "tiny")
     with FakeService(answering) as service:

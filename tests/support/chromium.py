@@ -13,3 +13,6 @@ _AS_PLAYWRIGHT = (
     "SkipListAccountsWithoutGaiaCookies,ThirdPartyStoragePartitioning"
 )
 ARGUMENTS = ["--disable-quic", f"--disable-features={_ADDRESS_BAR},{_AS_PLAYWRIGHT}"]
+
+
+DESKTOP, PHONE = {"width": 1366, "height": 680}, {"width": 360, "height": 740}

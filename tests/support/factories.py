@@ -5,7 +5,7 @@ from io import StringIO
 from django.core.management import call_command
 
 from evaluation.design.schema import Design
-from evaluation.models import Prompt, Response, StudyModel, Wave
+from evaluation.models import Prompt, Response, Study, StudyModel, Wave
 from evaluation.starter import DOMAINS, starter_rubrics
 from evaluation.studies.finding import create_study
 from ratings.assignment.panel import enrol
@@ -52,3 +52,10 @@ def make_rating(response, rater_name, score, wave=None):
     task.save()
     scores = dict.fromkeys(study.design.rating.criteria, score)
     return Rating.objects.create(task=task, revision=task.revision, scores=scores)
+
+
+def study_of(*specs, prompts=6, **sections):
+    study = make_study(prompts=prompts, models=[spec["name"] for spec in specs], **sections)
+    study.settings["models"] = list(specs)
+    study.save()
+    return Study.objects.get(pk=study.pk)

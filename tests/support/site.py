@@ -3,9 +3,11 @@
 import json
 import os
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -107,3 +109,8 @@ class Site:
         for process in self._started:
             process.kill()
             process.wait()
+
+
+def query(site, sql):
+    with closing(sqlite3.connect(site.home / "driftline.sqlite3")) as database:
+        return database.execute(sql).fetchall()

@@ -11,6 +11,8 @@ from evaluation.storage.snapshots import until_next_write
 from tests.support.factories import make_rating, make_study, make_wave
 from tests.support.pages import text
 
+pytestmark = pytest.mark.postgres_too
+
 WORDS = st.text("ab <漢字\n.", max_size=30)
 
 

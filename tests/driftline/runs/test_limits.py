@@ -22,11 +22,10 @@ from evaluation.running.spending import wave_budget
 from evaluation.waves.collecting import collect_wave
 from evaluation.waves.scheduling import take_turn
 from ratings.access import invite_rater
-from tests.driftline.runs.test_weekly import study_of
-from tests.support.factories import command
+from tests.support.factories import command, study_of
 from tests.support.fake_service import CUT_OFF_JSON, FakeService, completion, error
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.postgres_too]
 
 # The fake service counts 7 tokens out, so a call costs 7 and could cost 10.
 PRICES = {"input_price": 0, "output_price": 1_000_000}

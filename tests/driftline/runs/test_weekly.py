@@ -7,10 +7,10 @@ from django.utils import timezone
 
 from driftline.runs.weekly import run_wave
 from evaluation.common.errors import UserError
-from evaluation.models import Response, Study, Wave
+from evaluation.models import Response, Wave
 from ratings.access import invite_rater
 from ratings.models import Task
-from tests.support.factories import command, make_study
+from tests.support.factories import command, study_of
 from tests.support.fake_service import FakeService, error
 
 pytestmark = pytest.mark.django_db
@@ -35,13 +35,6 @@ def clock(monkeypatch):
     clock = Clock()
     monkeypatch.setattr(timezone, "now", lambda: clock.now)
     return clock
-
-
-def study_of(*specs, prompts=6, **sections):
-    study = make_study(prompts=prompts, models=[spec["name"] for spec in specs], **sections)
-    study.settings["models"] = list(specs)
-    study.save()
-    return Study.objects.get(pk=study.pk)
 
 
 def reject_first_prompt(call):

@@ -56,6 +56,7 @@ def test_only_what_changes_answers_is_material(tmp_path, capsys):
         assert refusal.value.returncode == 1
 
 
+@pytest.mark.slow
 def test_the_hub_and_a_download_give_the_same_hashes(smol):
     on_hub = read_release(SMOL, None, with_code=False)
     assert on_hub.hashes == read_release(str(smol.folder), None, with_code=False).hashes

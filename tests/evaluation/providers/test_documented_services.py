@@ -75,6 +75,7 @@ def test_an_entry_loads_and_sends_what_its_service_expects(name, monkeypatch):
     assert call.body == {"model": spec.model, "messages": REQUEST.messages, **answer.parameters}
 
 
+@pytest.mark.slow
 def test_the_llama_cpp_entry_gets_token_probabilities_from_the_real_server(llama_server):
     request = Request("Name a colour.", 0, 1, max_tokens=4, seed=5, top_logprobs=5)
     answer = ask(OpenAISpec(**ENTRIES["llama-cpp"]), llama_server, request)

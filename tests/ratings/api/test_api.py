@@ -13,6 +13,8 @@ from ratings.models import Rating
 from tests.support.api import GOOD, Api, open_wave
 from tests.support.factories import command, make_study, make_wave
 
+pytestmark = pytest.mark.postgres_too
+
 
 @pytest.fixture
 def wave(db):

@@ -12,7 +12,7 @@ from ratings.tasks import notices
 from tests.support.api import GOOD, Api, open_wave
 from tests.support.factories import make_study, make_wave
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.postgres_too]
 
 
 def test_previous_leads_back_through_rated_and_declined_tasks():

@@ -13,6 +13,8 @@ from ratings.models import Task
 from ratings.tasks import actions
 from tests.support.factories import make_rating, make_study, make_wave
 
+pytestmark = pytest.mark.postgres_too
+
 
 @pytest.fixture
 def study(db):

@@ -8,7 +8,7 @@ from ratings.models import Task
 from tests.support.factories import command, make_rating, make_study, make_wave
 from tests.support.seats import admit, finish, opened, seats
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.postgres_too]
 
 
 def bridge(wave):

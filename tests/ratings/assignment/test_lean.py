@@ -2,6 +2,7 @@ import json
 import random
 from collections import Counter
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -9,6 +10,8 @@ from ratings.assignment.assigning import open_for_rating
 from ratings.assignment.spreading import Bench, spread
 from tests.support.factories import command, make_study, make_wave
 from tests.support.seats import admit, finish, opened, seats
+
+pytestmark = pytest.mark.postgres_too
 
 
 def lean_study():

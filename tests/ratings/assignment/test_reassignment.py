@@ -13,7 +13,7 @@ from ratings.models import Task
 from tests.support.factories import command, make_study
 from tests.support.seats import admit, finish, opened, seats
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.postgres_too]
 
 
 def started(*raters, **rating):

@@ -11,7 +11,7 @@ from ratings.models import Task, Waiver
 from tests.support.factories import command, make_study, make_wave
 from tests.support.rated_waves import PANEL, disagreeing, rated_wave
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.postgres_too]
 
 
 def refusal(*arguments, study="weekly"):

@@ -8,7 +8,7 @@ from ratings.models import Consensus, Rater, Rating, Task
 from tests.support.factories import make_study, make_wave
 from tests.support.importing import everything_stored, importer
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.postgres_too]
 HEADER = "week,model,prompt_id,rater,score,criterion,rated_week,adjudicated_score,simulated"
 
 

@@ -1,9 +1,13 @@
 """Who gets into a meeting, and how a lead finds it again."""
 
+import pytest
+
 from evaluation.models import Study
 from ratings.access import invite_lead, invite_rater
 from ratings.meetings import end_meeting, open_meeting
 from tests.support.factories import command, make_study
+
+pytestmark = pytest.mark.postgres_too
 
 
 def test_a_lead_of_another_study_finds_no_meeting(wave, signed_in):

@@ -11,7 +11,7 @@ from ratings.tasks import actions
 from tests.support.factories import command, make_rating, make_study
 from tests.support.rated_waves import PANEL, disagreeing, rated_wave
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.postgres_too]
 
 
 def agenda(wave):

@@ -12,6 +12,8 @@ from ratings.meetings.state import notice
 from ratings.models import Consensus, Proposal, Rating
 from tests.support.factories import command, make_study
 
+pytestmark = pytest.mark.postgres_too
+
 
 class Room:
     def __init__(self, meeting, lead, raters):
