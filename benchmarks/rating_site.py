@@ -87,6 +87,7 @@ def seat_raters(site: Site, name: str, size: int, raters: int) -> list[Browser]:
 
     from evaluation.models import Prompt, Response
     from ratings.access.invitations import admit_rater
+    from ratings.access.sessions import RATER_BACKEND
     from ratings.assignment.assigning import open_for_rating
     from tests.support.factories import make_study
 
@@ -110,7 +111,7 @@ def seat_raters(site: Site, name: str, size: int, raters: int) -> list[Browser]:
     for number in range(raters):
         client, user = Client(), admit_rater(study, f"rater-{number + 1}").user
         assert user
-        client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+        client.force_login(user, RATER_BACKEND)
         browsers.append(Browser(site.port, client.cookies["driftline_session"].value))
     open_for_rating(wave)
     return browsers

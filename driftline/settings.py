@@ -94,6 +94,7 @@ PASSWORD_RESET_TIMEOUT = 7 * 86400  # the life of an invitation link
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
     "django.contrib.auth.backends.ModelBackend",
+    "ratings.access.sessions.RaterBackend",
 ]
 _validators = "django.contrib.auth.password_validation"
 AUTH_PASSWORD_VALIDATORS = [

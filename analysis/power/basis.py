@@ -16,7 +16,7 @@ from evaluation.common.errors import UserError
 from evaluation.design.schema import Design
 from evaluation.models import Study
 from ratings.models import Rating
-from ratings.tasks.queries import BREAK_SECONDS
+from ratings.tasks.progress import BREAK_SECONDS
 
 PROMPTS, MODELS = 240, 3
 ASSUMED_SECONDS = 60.0

@@ -5,6 +5,7 @@ entry in the same session, so that opening one link never undoes the other.
 """
 
 from django.contrib import auth
+from django.contrib.auth.backends import BaseBackend
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 from django.middleware.csrf import rotate_token
@@ -15,7 +16,16 @@ from ratings.access.accounts import Member
 from ratings.access.invitations import record_dual_role
 from ratings.models import Lead, Rater
 
+RATER_BACKEND = "ratings.access.sessions.RaterBackend"
 _LEAD = "lead"
+_USERS = User.objects.filter(is_active=True).select_related("rater__study")
+
+
+class RaterBackend(BaseBackend):
+    """Reads a session's user, rater and study in one query. It checks no passphrase."""
+
+    def get_user(self, user_id: int) -> User | None:
+        return next(iter(_USERS.filter(pk=user_id)), None)
 
 
 def current_rater(request: HttpRequest) -> Rater | None:
@@ -43,7 +53,7 @@ def sign_in(request: HttpRequest, member: Member) -> None:
     rater, lead = current_rater(request), current_lead(request)
     if isinstance(member, Rater):
         rater = member
-        auth.login(request, rater.user, "django.contrib.auth.backends.ModelBackend")
+        auth.login(request, rater.user, RATER_BACKEND)
     else:
         lead = member
         request.session.cycle_key()

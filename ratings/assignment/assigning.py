@@ -13,7 +13,7 @@ from evaluation.models import Study, Wave
 from ratings.assignment import seats
 from ratings.assignment.bridge import bridge_raters, draw_bridge
 from ratings.assignment.lean import draw_overlap, seats_per_response
-from ratings.assignment.spreading import Bench, spread
+from ratings.assignment.spreading import ResponseSeats, spread
 from ratings.calibration import advance_calibration
 from ratings.calibration.clearance import may_rate
 from ratings.models import Task
@@ -95,8 +95,8 @@ def _seat_wave(wave: Wave, panel: list[int]) -> set[int]:
     """Fill and even out one wave's seats. Returns the raters who got a new task."""
     draw_overlap(wave)
     first_raters = bridge_raters(wave)
-    own = seats.own_benches(wave)
-    bridge = {response: Bench(len(raters)) for response, raters in first_raters.items()}
+    own = seats.own_seats(wave)
+    bridge = {response: ResponseSeats(len(raters)) for response, raters in first_raters.items()}
     seats.read_seats(wave, own | bridge)
     for response, raters in first_raters.items():
         for rater in filter(panel.__contains__, raters):

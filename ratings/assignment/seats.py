@@ -1,4 +1,4 @@
-"""Reading a wave's tasks into benches, and storing the benches as tasks."""
+"""Reading who holds which seat from a wave's tasks, and storing it as tasks."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -8,23 +8,23 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from evaluation.models import Wave
 from ratings.assignment.lean import seats_per_response
-from ratings.assignment.spreading import Bench
+from ratings.assignment.spreading import ResponseSeats
 from ratings.models import Handover, Task
 
-Benches = dict[int, Bench]  # by response
+WaveSeats = dict[int, ResponseSeats]  # by response
 
 _DELETE_BATCH = 500
 _UNSEEN = Q(state=Task.State.OPEN, shown_at=None)
 
 
-def own_benches(wave: Wave) -> Benches:
-    """Empty benches for the wave's own responses."""
-    seats = seats_per_response(wave)
+def own_seats(wave: Wave) -> WaveSeats:
+    """Empty seats for the wave's own responses."""
+    numbers = seats_per_response(wave)
     if wave.study.design.rating.design == "full":
-        return {response: Bench(number) for response, number in seats.items()}
+        return {response: ResponseSeats(number) for response, number in numbers.items()}
     # With one rater per response, a lenient rater's surplus of one model would raise its mean.
     models = dict(wave.responses.values_list("pk", "model"))
-    return {pk: Bench(number, group=(models[pk], number)) for pk, number in seats.items()}
+    return {pk: ResponseSeats(number, group=(models[pk], number)) for pk, number in numbers.items()}
 
 
 def queued_elsewhere(wave: Wave) -> QuerySet[Task]:
@@ -33,43 +33,43 @@ def queued_elsewhere(wave: Wave) -> QuerySet[Task]:
     return Task.objects.filter(wave__in=others, state=Task.State.OPEN)
 
 
-def read_seats(wave: Wave, benches: Benches) -> None:
-    """Put on the benches all who hold a seat, and all who may not."""
+def read_seats(wave: Wave, by_response: WaveSeats) -> None:
+    """Fill in all who hold a seat, and all who may not."""
     handed_over = Exists(Handover.objects.filter(task=OuterRef("pk")))
     tasks = wave.tasks.exclude(state=Task.State.WITHDRAWN).annotate(extra=handed_over)
     for response, rater, state, shown_at, extra in tasks.values_list(
         "response", "rater", "state", "shown_at", "extra"
     ):
-        if (bench := benches.get(response)) is None:
+        if (seats := by_response.get(response)) is None:
             continue
         if state == Task.State.DECLINED:
-            bench.barred.add(rater)
+            seats.barred.add(rater)
         elif extra:
-            bench.reserved.add(rater)
+            seats.reserved.add(rater)
         elif state == Task.State.OPEN and shown_at is None:
-            bench.movable.add(rater)
+            seats.movable.add(rater)
         else:
-            bench.settled.add(rater)
+            seats.settled.add(rater)
     # An unseen bridge item gives way to the same response in an earlier wave.
     doubles = queued_elsewhere(wave).exclude(_UNSEEN & Q(wave__number__gt=wave.number))
     for response, rater in doubles.values_list("response", "rater"):
-        if bench := benches.get(response):
-            bench.movable.discard(rater)
-            bench.reserved.discard(rater)
-            bench.barred.add(rater)
+        if seats := by_response.get(response):
+            seats.movable.discard(rater)
+            seats.reserved.discard(rater)
+            seats.barred.add(rater)
 
 
-def store_seats(wave: Wave, benches: Benches) -> set[int]:
-    """Make the tasks match the benches. Returns the raters who got a new one."""
+def store_seats(wave: Wave, by_response: WaveSeats) -> set[int]:
+    """Make the tasks match the seats. Returns the raters who got a new one."""
     unseen = wave.tasks.filter(_UNSEEN).values_list("pk", "response", "rater")
     given_up = [
         task
         for task, response, rater in unseen
-        if response in benches and rater not in benches[response].holders
+        if response in by_response and rater not in by_response[response].holders
     ]
     for start in range(0, len(given_up), _DELETE_BATCH):
         Task.objects.filter(pk__in=given_up[start : start + _DELETE_BATCH]).delete()
-    new = add_tasks(wave, {response: bench.holders for response, bench in benches.items()})
+    new = add_tasks(wave, {response: seats.holders for response, seats in by_response.items()})
     return {task.rater_id for task in new}
 
 

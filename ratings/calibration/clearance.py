@@ -13,7 +13,7 @@ Outcome = CalibrationRound.Outcome
 
 
 @dataclass(frozen=True)
-class Standing:
+class Clearance:
     """The raters who can sign in, on either side of the gate."""
 
     cleared: list[Rater]
@@ -37,10 +37,10 @@ def is_required(study: Study) -> bool:
     return wanted and not study.calibration_waivers.filter(rater=None).exists()
 
 
-def standing(study: Study) -> Standing:
+def clearance_of(study: Study) -> Clearance:
     active = list(study.raters.filter(user__isnull=False, revoked_at=None).order_by("number"))
     cleared = may_rate(study, active)
-    return Standing(cleared, [rater for rater in active if rater not in cleared])
+    return Clearance(cleared, [rater for rater in active if rater not in cleared])
 
 
 def rounds_of(study: Study) -> QuerySet[CalibrationRound]:

@@ -7,7 +7,14 @@ from django.utils import timezone
 
 from evaluation.models import Study, Wave
 from evaluation.waves.pilot import next_pilot
-from ratings.calibration.clearance import Outcome, Purpose, Standing, open_set, rounds_of, standing
+from ratings.calibration.clearance import (
+    Clearance,
+    Outcome,
+    Purpose,
+    clearance_of,
+    open_set,
+    rounds_of,
+)
 from ratings.calibration.verdicts import judge
 from ratings.models import CalibrationRound, Consensus, Rater, Task
 
@@ -20,10 +27,10 @@ def advance_calibration(study: Study) -> None:
     if not rounds_of(study).exists():
         return
     for round_ in rounds_of(study).filter(outcome=Outcome.OPEN):
-        _advance(round_, standing(study))
+        _advance(round_, clearance_of(study))
     current = open_set(study)
     if current is None or current.purpose != Purpose.PANEL:
-        for rater in standing(study).waiting:
+        for rater in clearance_of(study).waiting:
             _offer_check(study, rater)
 
 
@@ -34,15 +41,15 @@ def ends_a_set(task: Task) -> bool:
     return not task.wave.tasks.filter(rater=task.rater_id, state=Task.State.OPEN).exists()
 
 
-def sitters(round_: CalibrationRound, raters: Standing) -> list[Rater]:
+def _participants(round_: CalibrationRound, raters: Clearance) -> list[Rater]:
     """Who has to score this round."""
     if round_.purpose == Purpose.CHECK:
         return [rater for rater in raters.waiting if rater == round_.newcomer]
     return raters.cleared if round_.purpose == Purpose.REFERENCE else raters.waiting
 
 
-def _advance(round_: CalibrationRound, raters: Standing) -> None:
-    wave, seated = round_.wave, sitters(round_, raters)
+def _advance(round_: CalibrationRound, raters: Clearance) -> None:
+    wave, seated = round_.wave, _participants(round_, raters)
     unrated = wave.tasks.filter(state=Task.State.OPEN)
     unrated.exclude(rater__in=seated).update(state=Task.State.WITHDRAWN)
     everyone_cleared = raters.cleared and not raters.waiting
@@ -105,6 +112,6 @@ def _unseen_set(study: Study, rater: Rater) -> Wave | None:
     discussed = Consensus.objects.values("response__wave")
     settled = sets.filter(outcome=Outcome.FAILED, wave__in=discussed)
     answered = rater.tasks.filter(revision__gt=0).values("wave")
-    sat = rounds_of(study).filter(wave__in=answered).exclude(outcome=Outcome.DROPPED)
-    seen = set(sat.values_list("source", flat=True))
+    taken = rounds_of(study).filter(wave__in=answered).exclude(outcome=Outcome.DROPPED)
+    seen = set(taken.values_list("source", flat=True))
     return next((each.wave for each in [*passed, *settled] if each.wave_id not in seen), None)

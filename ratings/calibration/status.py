@@ -9,7 +9,14 @@ from evaluation.common.text import counted
 from evaluation.models import Study
 from evaluation.studies.command_line import command_line
 from ratings.agreement.alpha import ALL_EQUAL, Agreement, alpha_text
-from ratings.calibration.clearance import Outcome, Purpose, Standing, open_set, rounds_of, standing
+from ratings.calibration.clearance import (
+    Clearance,
+    Outcome,
+    Purpose,
+    clearance_of,
+    open_set,
+    rounds_of,
+)
 from ratings.calibration.rounds import SMALLEST_PANEL
 from ratings.models import CalibrationRound, Consensus, Rater, Task
 
@@ -33,7 +40,7 @@ def calibration_status(study: Study) -> CalibrationStatus:
         return CalibrationStatus("off", "Calibration is off (calibration_items = 0).", None)
     if waiver := study.calibration_waivers.filter(rater=None).first():
         return CalibrationStatus("waived", f"Calibration is waived: {waiver.reason}", None)
-    raters, current = standing(study), open_set(study)
+    raters, current = clearance_of(study), open_set(study)
     passed = rounds_of(study).filter(outcome=Outcome.PASSED)
     panel_rounds = rounds_of(study).filter(purpose=Purpose.PANEL)
     if not raters.waiting and not current:
@@ -72,7 +79,7 @@ def _result(round_: CalibrationRound) -> str:
     return line
 
 
-def _under_way(round_: CalibrationRound, raters: Standing) -> CalibrationStatus:
+def _under_way(round_: CalibrationRound, raters: Clearance) -> CalibrationStatus:
     wave, study = round_.wave, round_.wave.study
     if wave.rating_opened_at is None:
         step = f"Finish it with {command_line('run_pilot', study)}."

@@ -20,10 +20,10 @@ class Verdict:
     agreement: Agreement
 
 
-def judge(round_: CalibrationRound, sitters: Sequence[Rater]) -> Verdict:
+def judge(round_: CalibrationRound, participants: Sequence[Rater]) -> Verdict:
     """A rater who scored under half of the set has shown too little, and is left out."""
     size = round_.source.responses.rateable().count()
-    given = {rater: scores_of(round_.wave, rater) for rater in sitters}
+    given = {rater: scores_of(round_.wave, rater) for rater in participants}
     given = {rater: scores for rater, scores in given.items() if 2 * len(scores) >= size}
     coders = list(given.values())
     if round_.purpose == Purpose.CHECK:

@@ -10,7 +10,7 @@ from ratings.tasks.notices import Notice
 
 
 @dataclass(frozen=True)
-class Voice:
+class RaterScores:
     pseudonym: str
     you: bool
     rated: int | None
@@ -28,13 +28,13 @@ class Item:
     id: str
     place: int
     shown: BlindResponse
-    voices: list[Voice]
+    voices: list[RaterScores]
     obstacle: str  # why no consensus can be recorded yet
     outcome: Outcome | None
 
 
 @dataclass(frozen=True)
-class Scene:
+class MeetingState:
     version: int
     criterion: str
     facilitating: bool
@@ -43,11 +43,11 @@ class Scene:
     item: Item | None  # None once ended: a response may come back as a bridge item
 
 
-def scene(meeting: Meeting, rater: Rater | None, *, facilitating: bool) -> Scene:
+def meeting_state(meeting: Meeting, rater: Rater | None, *, facilitating: bool) -> MeetingState:
     """The same for a lead as for a rater, but for who "you" is and which controls show."""
     agreed = dict(consensuses(meeting).values_list("response", "score"))
     agenda = meeting.items.order_by("place").values_list("response", flat=True)
-    return Scene(
+    return MeetingState(
         version=meeting.version,
         criterion=meeting.criterion,
         facilitating=facilitating,
@@ -76,7 +76,7 @@ def _item(meeting: Meeting, viewer: Rater | None) -> Item:
         place=item.place,
         shown=blind_response(item.response, meeting.wave.study),
         voices=[
-            Voice(rater.pseudonym, rater == viewer, rated.get(rater), backed.get(rater.pk))
+            RaterScores(rater.pseudonym, rater == viewer, rated.get(rater), backed.get(rater.pk))
             for rater in sorted({*panel, *rated}, key=lambda rater: rater.number)
         ],
         obstacle=obstacle_to_consensus(list(backed.values()), len(panel)),

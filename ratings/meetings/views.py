@@ -14,7 +14,7 @@ from ratings.access.sessions import current_lead, current_rater, renew
 from ratings.meetings import actions, forms
 from ratings.meetings.agenda import attendees, end_meeting
 from ratings.meetings.minutes import Minutes, minutes_of, minutes_text
-from ratings.meetings.state import scene
+from ratings.meetings.state import meeting_state
 from ratings.models import Meeting, Rater
 
 _FORMS = {
@@ -61,7 +61,7 @@ def state(request: HttpRequest, id: UUID) -> HttpResponse:
         return _signed_out()
     if request.GET.get("since") == str(visitor.meeting.version):
         return HttpResponse(status=204)
-    return _scene(visitor)
+    return _state_reply(visitor)
 
 
 @require_POST
@@ -83,7 +83,7 @@ def act(request: HttpRequest, id: UUID, action: str) -> HttpResponse:
     except actions.OutOfTurnError as error:
         return _problem(str(error), 409)
     visitor.meeting.refresh_from_db()
-    return _scene(visitor)
+    return _state_reply(visitor)
 
 
 @require_safe
@@ -135,8 +135,8 @@ def _admit(request: HttpRequest, id: UUID) -> _Visitor | None:
     return _Visitor(meeting, rater if attending else None, leading)
 
 
-def _scene(visitor: _Visitor) -> JsonResponse:
-    seen = scene(visitor.meeting, visitor.rater, facilitating=visitor.facilitates)
+def _state_reply(visitor: _Visitor) -> JsonResponse:
+    seen = meeting_state(visitor.meeting, visitor.rater, facilitating=visitor.facilitates)
     return JsonResponse(asdict(seen))
 
 

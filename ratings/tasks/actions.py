@@ -12,8 +12,9 @@ from ratings.assignment import assigning, seats
 from ratings.blinding import BlindTask, blind
 from ratings.calibration import ends_a_set
 from ratings.models import Rater, Rating, Task
-from ratings.tasks import queries
+from ratings.tasks import queue
 from ratings.tasks.notices import Notice, notices_for
+from ratings.tasks.progress import Progress, progress_and_previous
 
 
 class InvalidScoresError(Exception):
@@ -31,7 +32,7 @@ class NextTask:
     """The task is null when none is left."""
 
     task: BlindTask | None
-    progress: queries.Progress
+    progress: Progress
     previous: str | None
     notices: list[Notice]
 
@@ -43,14 +44,14 @@ class OwnTask:
     task: BlindTask
     scores: dict[str, int] | None
     declined_reason: str | None
-    progress: queries.Progress
+    progress: Progress
     previous: str | None
 
 
 def next_task(rater: Rater) -> NextTask:
     """The front of the rater's queue, which stays there until it is rated."""
     with transaction.atomic():
-        task = queries.take_next(rater)
+        task = queue.take_next(rater)
     return _reply(rater, task, with_notices=True)
 
 
@@ -60,12 +61,13 @@ def own_task(rater: Rater, task_id: UUID) -> OwnTask:
     task = tasks.get(public_id=task_id, rater=rater.pk)
     _require_open(task)
     saved = _saved(task)
+    progress, previous = progress_and_previous(rater, task)
     return OwnTask(
         task=blind(task, rater.study),
         scores=saved.scores if saved and task.state == Task.State.RATED else None,
         declined_reason=saved.declined_reason if saved and not saved.scores else None,
-        progress=queries.progress(rater),
-        previous=queries.finished_before(rater, task.shown_at),
+        progress=progress,
+        previous=previous,
     )
 
 
@@ -81,7 +83,7 @@ def rate(rater: Rater, task_id: UUID, scores: dict[str, object]) -> NextTask:
             _take_seat_back(task)
         _store(task, Task.State.RATED, scores=scores)
         set_ended = _apply_calibration_gate(rater, task)
-        following = queries.take_next(rater)
+        following = queue.take_next(rater)
     return _reply(rater, following, with_notices=set_ended)
 
 
@@ -92,7 +94,7 @@ def decline(rater: Rater, task_id: UUID, reason: str) -> NextTask:
         _store(task, Task.State.DECLINED, scores={}, reason=reason)
         assigning.offer_again(task)
         set_ended = _apply_calibration_gate(rater, task)
-        following = queries.take_next(rater)
+        following = queue.take_next(rater)
     return _reply(rater, following, with_notices=set_ended)
 
 
@@ -105,16 +107,17 @@ def _apply_calibration_gate(rater: Rater, task: Task) -> bool:
 
 def _reply(rater: Rater, task: Task | None, with_notices: bool = False) -> NextTask:
     """Built after the commit, so that other raters do not wait for the rendering."""
+    progress, previous = progress_and_previous(rater, task)
     return NextTask(
         task=blind(task, rater.study) if task else None,
-        progress=queries.progress(rater),
-        previous=queries.finished_before(rater, task.shown_at if task else None),
+        progress=progress,
+        previous=previous,
         notices=notices_for(rater) if with_notices or not task else [],
     )
 
 
 def _lock(rater: Rater, task_id: UUID) -> Task:
-    task = queries.lock(rater, task_id)
+    task = queue.lock(rater, task_id)
     _require_open(task)
     return task
 
@@ -127,18 +130,18 @@ def _require_open(task: Task) -> None:
 
 
 def _take_seat_back(task: Task) -> None:
-    """Make room for a rater who had declined, unless their stand-in has scored the response."""
-    if task.wave.kind != Wave.Kind.WEEKLY:  # calibration has no stand-ins
+    """Make room for a rater who had declined, unless their substitute has scored the response."""
+    if task.wave.kind != Wave.Kind.WEEKLY:  # calibration has no substitutes
         return
     others = task.wave.tasks.filter(response=task.response_id)
     seated = others.filter(state__in=[Task.State.OPEN, Task.State.RATED])
     if seated.count() < assigning.seats_on(task.wave, task.response_id):
         return
-    stand_in = seated.filter(seat__isnull=False).order_by("seat").last()
-    if stand_in is None or stand_in.state == Task.State.RATED:
+    substitute = seated.filter(seat__isnull=False).order_by("seat").last()
+    if substitute is None or substitute.state == Task.State.RATED:
         raise RatingClosedError("Another rater has scored this task in your place.")
     # One who has it on screen keeps it: a spare rating is better than a refused one.
-    seats.withdraw(others.filter(pk=stand_in.pk, shown_at=None))
+    seats.withdraw(others.filter(pk=substitute.pk, shown_at=None))
 
 
 def _check(scores: dict[str, object], rules: schema.Rating) -> None:
@@ -159,7 +162,8 @@ def _check(scores: dict[str, object], rules: schema.Rating) -> None:
 
 
 def _saved(task: Task) -> Rating | None:
-    return task.ratings.get(revision=task.revision) if task.state in queries.FINISHED else None
+    finished = task.state in (Task.State.RATED, Task.State.DECLINED)
+    return task.ratings.get(revision=task.revision) if finished else None
 
 
 def _store(task: Task, state: Task.State, scores: dict[str, object], reason: str = "") -> None:

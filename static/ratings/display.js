@@ -51,7 +51,7 @@ function fillTexts() {
   }
 }
 
-export function showStanding({ progress: { done, left, seconds_left: seconds }, notices }) {
+export function showProgressAndNotices({ progress: { done, left, seconds_left: seconds }, notices }) {
   byId("tally").hidden = done + left === 0;
   Object.assign(byId("progress"), { max: done + left || 1, value: done });
   byId("count").textContent = `${done} of ${done + left} rated`;

@@ -2,7 +2,7 @@
 
 import { Api } from "./api.js";
 import { askWhy, forgetReason } from "./decline.js";
-import { byId, isCovered, labelSave, say, showStanding, showTask, uncover } from "./display.js";
+import { byId, isCovered, labelSave, say, showProgressAndNotices, showTask, uncover } from "./display.js";
 import { listenToKeys } from "./keys.js";
 import { recall, remember } from "./memory.js";
 import { readable, Scorecard } from "./scorecard.js";
@@ -51,7 +51,7 @@ function present(reply) {
 
 function presentNext(reply, message = "") {
   present(reply);
-  showStanding(reply);
+  showProgressAndNotices(reply);
   say(message || (task && !isCovered() ? HINT : ""));
 }
 
@@ -123,7 +123,7 @@ async function catchUp() {
   const asked = task;
   const reply = await api.peek(task?.id);
   if (!reply || busy || task !== asked) return;
-  if (!task) return reply.task ? presentNext(reply) : showStanding(reply);
+  if (!task) return reply.task ? presentNext(reply) : showProgressAndNotices(reply);
   if (!recorded(reply)) return;
   const typedHere = isChanged() || byId("declining").open;
   saved = recorded(reply);

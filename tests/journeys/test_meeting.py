@@ -78,7 +78,7 @@ def test_a_meeting_survives_a_reload_a_restart_and_a_race(site, browser, tmp_pat
     item = item_on_screen(lead)
     propose(first, item, 0)
     propose(second, item, 5)
-    expect(lead.locator("#standing")).to_contain_text("differ")
+    expect(lead.locator("#consensus-status")).to_contain_text("differ")
     expect(lead.locator("#record")).to_be_disabled()
     lead.locator("#note").press_sequentially("Not 5: no")
     lead.reload()

@@ -1,4 +1,4 @@
-"""A study that needs calibration, and raters who work through it at the desk."""
+"""A study that needs calibration, and raters who work through it."""
 
 from uuid import UUID
 

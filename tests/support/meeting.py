@@ -5,13 +5,15 @@ from playwright.sync_api import expect
 
 def item_on_screen(page):
     """Wait for the meeting to load. Returns the id of the visible item, or None once it ended."""
-    page.wait_for_selector("#room:not([hidden]), #ended:not([hidden])")
-    return page.get_attribute("#room", "data-item") if page.is_visible("#room") else None
+    page.wait_for_selector("#discussion:not([hidden]), #ended:not([hidden])")
+    return (
+        page.get_attribute("#discussion", "data-item") if page.is_visible("#discussion") else None
+    )
 
 
 def propose(page, item, score):
     """Wait until the page has followed the facilitator to `item`, then type a score."""
-    page.wait_for_selector(f"#room[data-item='{item}']")
+    page.wait_for_selector(f"#discussion[data-item='{item}']")
     page.locator("#heading").press(str(score))
     expect(page.locator(f"#levels [value='{score}']")).to_have_attribute("aria-pressed", "true")
 
@@ -22,7 +24,7 @@ def record(facilitator, note):
     facilitator.fill("#note", note)
     facilitator.click("#record")
     facilitator.wait_for_selector(
-        f"#room:not([data-item='{item}']), #room[hidden]", state="attached"
+        f"#discussion:not([data-item='{item}']), #discussion[hidden]", state="attached"
     )
 
 

@@ -1,12 +1,12 @@
 // The meeting page. The server holds all state but a half-typed note, which the browser keeps.
 
 import { recall, remember } from "../memory.js";
-import { Line } from "./line.js";
-import { byId, showAlert, showFloor, showHeading, showRubric, showTexts } from "./stage.js";
+import { Connection } from "./connection.js";
+import { byId, showAlert, showHeading, showRubric, showScores, showTexts } from "./display.js";
 
-const line = new Line(byId("room").dataset.csrf, show, (text) => showAlert("connection", text));
+const connection = new Connection(byId("discussion").dataset.csrf, show, (text) => showAlert("connection", text));
 const noteKey = (item) => `note:${item.id}`;
-let scene = null;
+let state = null;
 let warned = false;
 let dictated = null; // the facilitator's own choice, where no rater can sign in
 let queue = Promise.resolve();
@@ -15,14 +15,14 @@ const dictating = ({ item }) => !item.obstacle && item.voices.every(({ backs }) 
 const choosing = (seen) => !seen.item.outcome && (seen.proposing || dictating(seen));
 
 function agreedScore() {
-  if (scene.item.obstacle) return null;
-  return scene.item.voices.find(({ backs }) => backs !== null)?.backs ?? dictated;
+  if (state.item.obstacle) return null;
+  return state.item.voices.find(({ backs }) => backs !== null)?.backs ?? dictated;
 }
 
 function show(next) {
-  const before = scene?.item;
-  const { item } = (scene = next);
-  showHeading(scene);
+  const before = state?.item;
+  const { item } = (state = next);
+  showHeading(state);
   if (item?.id !== before?.id) {
     showAlert("message", "");
     // Keys meant for a note must not turn into shortcuts.
@@ -35,16 +35,16 @@ function show(next) {
     showTexts(item.shown, warned);
     byId("note").value = recall(noteKey(item)) ?? "";
   }
-  if (item.id !== before?.id || item.outcome) showRubric(scene, choosing(scene));
-  byId("room").dataset.item = item.id;
-  showFloor(scene, item.voices.find(({ you }) => you)?.backs ?? dictated, agreedScore());
+  if (item.id !== before?.id || item.outcome) showRubric(state, choosing(state));
+  byId("discussion").dataset.item = item.id;
+  showScores(state, item.voices.find(({ you }) => you)?.backs ?? dictated, agreedScore());
 }
 
 // One at a time, so that two quick choices reach the server in the order they were made.
 function act(action, fields = {}) {
-  const body = { item: scene.item.id, ...fields };
+  const body = { item: state.item.id, ...fields };
   queue = queue.then(async () => {
-    const problem = await line.act(action, body);
+    const problem = await connection.act(action, body);
     showAlert("message", problem);
     return !problem;
   });
@@ -52,9 +52,9 @@ function act(action, fields = {}) {
 }
 
 function choose(score) {
-  if (scene.proposing) return act("propose", { score });
+  if (state.proposing) return act("propose", { score });
   dictated = score;
-  show(scene);
+  show(state);
 }
 
 function press(key) {
@@ -72,28 +72,28 @@ function onClick(id, handler) {
 }
 
 onClick("levels", ({ target }) => target.closest("button") && choose(Number(target.closest("button").value)));
-onClick("previous", () => act("move", { place: scene.item.place - 1 }));
-onClick("next", () => act("move", { place: scene.item.place + 1 }));
+onClick("previous", () => act("move", { place: state.item.place - 1 }));
+onClick("next", () => act("move", { place: state.item.place + 1 }));
 onClick("clear", () => act("clear"));
 onClick("adjourn", () => confirm("Adjourn for everyone? What is agreed is kept, and a lead can resume.") && act("adjourn"));
 onClick("reveal", () => {
   warned = true;
-  showTexts(scene.item.shown, warned);
+  showTexts(state.item.shown, warned);
   byId("heading").focus();
 });
 byId("raw").addEventListener("click", () => {
   byId("raw").ariaPressed = String(byId("raw").ariaPressed !== "true");
-  showTexts(scene.item.shown, warned);
+  showTexts(state.item.shown, warned);
 });
-byId("note").addEventListener("input", () => remember(noteKey(scene.item), byId("note").value || null));
+byId("note").addEventListener("input", () => remember(noteKey(state.item), byId("note").value || null));
 byId("recording").addEventListener("submit", async (event) => {
   event.preventDefault();
-  const { item } = scene;
+  const { item } = state;
   byId("heading").focus({ preventScroll: true });
   if (await act("record", { score: agreedScore(), note: byId("note").value })) remember(noteKey(item), null);
 });
 document.addEventListener("keydown", (event) => {
-  if (!scene?.item || event.repeat || event.altKey) return;
+  if (!state?.item || event.repeat || event.altKey) return;
   if (event.ctrlKey || event.metaKey) {
     if (event.key === "Enter" && !byId("recording").hidden) byId("record").click();
   } else if (event.target !== byId("note")) {
@@ -101,4 +101,4 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-line.listen();
+connection.listen();

@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ratings.agreement import alpha as agreement
 from ratings.agreement.alpha import ALL_EQUAL, NO_PAIRS, ONE_CLUSTER, Agreement, alpha_interval
 
 REFERENCE = Path(__file__).parents[2] / "data" / "reference"
@@ -84,7 +83,7 @@ def test_row_order_and_unit_labels_change_nothing(seed, level):
 
 def test_batch_size_changes_nothing(monkeypatch):
     whole = alpha_interval(*ragged_ratings(2))
-    monkeypatch.setattr(agreement, "_CELLS_PER_BATCH", 250)
+    monkeypatch.setattr("ratings.agreement.alpha._CELLS_PER_BATCH", 250)
     batched = alpha_interval(*ragged_ratings(2))
     assert (batched.low, batched.high) == pytest.approx((whole.low, whole.high), abs=1e-12)
 

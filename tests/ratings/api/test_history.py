@@ -72,20 +72,20 @@ def test_a_bad_reason_is_named(reason):
     assert not Rating.objects.exists()
 
 
-@pytest.mark.parametrize("stand_in", ["has not seen it", "has it on screen", "has rated it"])
-def test_a_declined_seat_can_be_taken_back_until_the_stand_in_has_rated(stand_in):
+@pytest.mark.parametrize("substitute", ["has not seen it", "has it on screen", "has rated it"])
+def test_a_declined_seat_can_be_taken_back_until_the_substitute_has_rated(substitute):
     wave = open_wave(prompts=1, models=["model-a"], rating={"raters_per_response": 1})
     api = Api(wave.study)
     task, other = api.task(), Api(wave.study, "rater-2")
     api.decline(task)
     offered = {"id": wave.tasks.get(rater__name="rater-2", state=Task.State.OPEN).public_id}
-    if stand_in != "has not seen it":
+    if substitute != "has not seen it":
         assert other.task()["id"] == str(offered["id"])
-    if stand_in == "has rated it":
+    if substitute == "has rated it":
         other.put(offered)
-    assert api.put(task).status_code == (409 if stand_in == "has rated it" else 200)
+    assert api.put(task).status_code == (409 if substitute == "has rated it" else 200)
     other.put(offered)
-    assert Rating.objects.current().count() == (2 if stand_in == "has it on screen" else 1)
+    assert Rating.objects.current().count() == (2 if substitute == "has it on screen" else 1)
 
 
 def test_time_left_follows_the_pace_and_ignores_a_break():

@@ -6,12 +6,12 @@ from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ratings.access.invitations import admit_rater
 from ratings.assignment.assigning import open_for_rating, seat_panel
-from ratings.assignment.spreading import Bench, spread
+from ratings.assignment.spreading import ResponseSeats, spread
 from ratings.models import Task
 from ratings.tasks import actions
 from tests.support.factories import make_rating, make_study, make_wave
+from tests.support.seats import admit, opened
 
 pytestmark = pytest.mark.postgres_too
 
@@ -19,16 +19,6 @@ pytestmark = pytest.mark.postgres_too
 @pytest.fixture
 def study(db):
     return make_study(prompts=10)
-
-
-def admit(study, *numbers):
-    return [admit_rater(study, f"rater-{number}") for number in numbers]
-
-
-def opened(study, week=1):
-    wave = make_wave(study, week)
-    open_for_rating(wave)
-    return wave
 
 
 def held(wave, field):
@@ -48,11 +38,11 @@ def work(rater, tasks):
 
 @given(st.integers(1, 30), st.integers(1, 4), st.integers(1, 9), st.integers())
 def test_raters_who_join_one_by_one_end_up_with_even_shares(responses, seats, raters, seed):
-    benches = [Bench(seats) for _ in range(responses)]
+    all_seats = [ResponseSeats(seats) for _ in range(responses)]
     for joined in range(1, raters + 1):
-        spread(benches, range(joined), random.Random(seed))
-    assert {len(bench.movable) for bench in benches} == {min(seats, raters)}
-    loads = [sum(rater in bench.movable for bench in benches) for rater in range(raters)]
+        spread(all_seats, range(joined), random.Random(seed))
+    assert {len(each.movable) for each in all_seats} == {min(seats, raters)}
+    loads = [sum(rater in each.movable for each in all_seats) for rater in range(raters)]
     assert max(loads) - min(loads) <= 1
 
 

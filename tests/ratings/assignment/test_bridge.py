@@ -53,7 +53,7 @@ def test_those_who_rated_an_item_rate_it_again(design):
     assert again == seats(first, "response", "rater", response__in=drawn)
 
 
-def test_a_stand_in_takes_the_seats_of_a_rater_who_left():
+def test_a_substitute_takes_the_seats_of_a_rater_who_left():
     first, second = second_wave()
     command("revoke_rater", "weekly", "rater-3")
     admit(second.study, 4)

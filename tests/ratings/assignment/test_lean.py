@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ratings.assignment.assigning import open_for_rating
-from ratings.assignment.spreading import Bench, spread
+from ratings.assignment.spreading import ResponseSeats, spread
 from tests.support.factories import command, make_study, make_wave
 from tests.support.seats import admit, finish, opened, seats
 
@@ -20,11 +20,13 @@ def lean_study():
 
 @given(st.lists(st.integers(1, 20), min_size=1, max_size=4), st.integers(1, 6), st.integers())
 def test_shares_are_even_within_each_model_and_over_all(sizes, raters, seed):
-    benches = [Bench(1, group=model) for model, size in enumerate(sizes) for _ in range(size)]
+    all_seats = [
+        ResponseSeats(1, group=model) for model, size in enumerate(sizes) for _ in range(size)
+    ]
     for joined in range(1, raters + 1):
-        spread(benches, range(joined), random.Random(seed))
-    for part in [benches, *([b for b in benches if b.group == g] for g in range(len(sizes)))]:
-        loads = [sum(rater in bench.movable for bench in part) for rater in range(raters)]
+        spread(all_seats, range(joined), random.Random(seed))
+    for part in [all_seats, *([s for s in all_seats if s.group == g] for g in range(len(sizes)))]:
+        loads = [sum(rater in each.movable for each in part) for rater in range(raters)]
         assert sum(loads) == len(part) and max(loads) - min(loads) <= 1
 
 

@@ -67,7 +67,7 @@ def test_all_see_the_same_scores_under_pseudonyms_and_nothing_hidden(room, wave)
     wave.responses.update(text="I am secret-model-a.", returned_model="secret-id")
     room.back(0)
     seen = room.state(room.raters[1])["item"]
-    assert [tuple(voice.values()) for voice in seen["voices"]] == [
+    assert [tuple(rater.values()) for rater in seen["voices"]] == [
         ("R01", False, 0, 0),
         ("R02", True, 5, None),
         ("R03", False, 3, None),

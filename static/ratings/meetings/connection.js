@@ -1,14 +1,14 @@
-// The page's line to the server: it polls for the meeting's state and posts actions.
+// The page's connection to the server: it polls for the meeting's state and posts actions.
 
 const POLL_MS = 1000;
 const TIMEOUT_MS = 10000;
 const OFFLINE = "The server cannot be reached. This page will catch up by itself.";
 
-export class Line {
+export class Connection {
   #version = -1;
 
-  constructor(csrf, onScene, onTrouble) {
-    Object.assign(this, { csrf, onScene, onTrouble });
+  constructor(csrf, onState, onTrouble) {
+    Object.assign(this, { csrf, onState, onTrouble });
   }
 
   async listen() {
@@ -41,7 +41,7 @@ export class Line {
     if (!reply.ok) return body.detail;
     // A slow poll can arrive after the reply to a later action.
     if (body.version > this.#version) {
-      this.onScene(body);
+      this.onState(body);
       this.#version = body.version;
     }
     return "";

@@ -1,4 +1,4 @@
-// Drawing a scene. What a participant is using (focus, a selection, a note) is left alone.
+// Drawing the meeting's state. What a participant is using (focus, a selection, a note) is left alone.
 
 export const byId = (id) => document.getElementById(id);
 const readable = (name) => name.replaceAll("_", " ");
@@ -27,7 +27,7 @@ export function showHeading({ item, agreed, facilitating }) {
   write("tally", item ? `${done} agreed, ${agreed.length - done} to go.${last}` : "");
   write("ending", `The panel agreed a score for ${done} of ${agreed.length} items. Thank you.`);
   byId("ended").hidden = Boolean(item);
-  byId("room").hidden = !item;
+  byId("discussion").hidden = !item;
   byId("steps").hidden = !(item && facilitating);
   byId("previous").disabled = item?.place === 1;
   byId("next").disabled = item?.place === agreed.length;
@@ -64,21 +64,21 @@ export function showRubric({ item, criterion }, choosing) {
 }
 
 // `mine` is the score that this participant has chosen, and `agreed` the one that can be recorded.
-export function showFloor({ item, facilitating, proposing }, mine, agreed) {
+export function showScores({ item, facilitating, proposing }, mine, agreed) {
   const fill = (id, cell) => byId(id).replaceChildren(byId(id).firstElementChild, ...item.voices.map(cell));
   fill("pseudonyms", ({ pseudonym, you }) => element("th", you ? `${pseudonym} (you)` : pseudonym, { scope: "col" }));
   fill("rated", ({ rated }) => element("td", rated ?? "–"));
   fill("backs", ({ backs }) => element("td", backs ?? "–"));
   for (const level of byId("levels").querySelectorAll("button")) level.ariaPressed = String(Number(level.value) === mine);
   write("hint", proposing && !item.outcome ? "Choose or type the score that you propose or agree with." : "");
-  write("standing", standing(item, facilitating, agreed));
+  write("consensus-status", consensusStatus(item, facilitating, agreed));
   byId("recording").hidden = !facilitating || Boolean(item.outcome);
   byId("record").disabled = agreed === null;
   byId("record").firstElementChild.textContent = agreed === null ? "Record consensus" : `Record ${agreed} and go on`;
   byId("clear").disabled = item.voices.every(({ backs }) => backs === null);
 }
 
-function standing({ outcome, obstacle, voices }, facilitating, agreed) {
+function consensusStatus({ outcome, obstacle, voices }, facilitating, agreed) {
   if (outcome) return `Agreed: ${outcome.score}. ${outcome.note}`;
   if (obstacle) return obstacle;
   const backers = voices.filter(({ backs }) => backs !== null).map(({ pseudonym }) => pseudonym);

@@ -1,0 +1,36 @@
+"""A rater's queue: the task at its front, and the lock on the one that is being saved."""
+
+from uuid import UUID
+
+from django.utils import timezone
+
+from ratings.blinding import COLUMNS
+from ratings.models import Rater, Task
+
+# Every rating runs both, and building a query costs more than running it.
+_QUEUED = (
+    Task.objects.filter(state=Task.State.OPEN, wave__frozen_at=None)
+    .order_by("position")
+    .select_related("wave", "response__prompt")
+    .only("shown_at", *COLUMNS)
+)
+# Locks the wave's row too, so that no rating slips in behind a freeze.
+_LOCKED = (
+    Task.objects.select_for_update()
+    .select_related("wave")
+    .only("rater", "response", "state", "revision", "shown_at", "wave__kind", "wave__frozen_at")
+)
+
+
+def take_next(rater: Rater) -> Task | None:
+    """The front of the queue, marked as shown so that its seat stays with this rater."""
+    task = _QUEUED.filter(rater=rater.pk).first()
+    if task and task.shown_at is None:
+        task.shown_at = timezone.now()
+        task.save(update_fields=["shown_at"])
+    return task
+
+
+def lock(rater: Rater, task_id: UUID) -> Task:
+    """Hold a task until the transaction ends. Raises Task.DoesNotExist if it is another's."""
+    return _LOCKED.get(rater=rater.pk, public_id=task_id)
