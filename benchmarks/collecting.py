@@ -48,7 +48,9 @@ def measure_wave(prompts: int, latency: float) -> Run:
         for number in range(3):
             site.run("invite_rater", "s", f"rater-{number}")
         started = time.perf_counter()
-        run = site.start("run_wave", "s", stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        run = site.start(
+            "run_wave", "s", fresh=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        )
         _, status, usage = os.wait4(run.pid, 0)
         seconds = time.perf_counter() - started
         run.returncode = os.waitstatus_to_exitcode(status)

@@ -71,7 +71,7 @@ def calls_a_second(postgres: Postgres, workers: int) -> float:
         url = site.env["DATABASE_URL"] = postgres.new_database()
         load_study(site, service.toml("a"), calls)
         for _ in range(workers):
-            site.start("worker", "--queue", "api", stderr=subprocess.DEVNULL)
+            site.start("worker", "--queue", "api", fresh=True, stderr=subprocess.DEVNULL)
         wait_until(lambda: len(query(url, "SELECT id FROM procrastinate_workers")) == workers)
         site.run("run_wave", "weekly", "--queue")
         wait_until(lambda: not query(url, "SELECT id FROM procrastinate_jobs"), 600, pause=1)
@@ -91,7 +91,7 @@ def rows() -> Iterator[Row]:
             four >= 3.5 * one,
         )
         with scratch_site(postgres.new_database()) as site:
-            site.serve()
+            site.serve(fresh=True)
             yield crowd_row(site, raters=200, ratings_each=100)
 
 

@@ -64,7 +64,7 @@ def first_page_kb(rater: Browser) -> float:
 def rows(site: Site, potato: str | None, baseline: Path) -> Iterator[Row]:
     sizes = (SIZE, 10 * SIZE)
     raters = [seat_raters(site, f"size-{size}", size, 1)[0] for size in sizes]
-    site.serve()
+    site.serve(fresh=True)
     assert tuple(rater.tasks_left() for rater in raters) == sizes
     small, large = server_ms(site, raters)
     measure, target = f"Server CPU for a rating and the next item, {SIZE} items", "1/4 of Potato's"

@@ -60,7 +60,7 @@ def crowd_row(site: Site, raters: int, ratings_each: int) -> Row:
         while len(crowd.statuses) < total / 2 and not all(w.done() for w in work):
             time.sleep(0.01)
         site.kill_server()
-        site.serve()
+        site.serve(fresh=True)
         for rater in work:
             rater.result()
     rate = total / (time.monotonic() - started)

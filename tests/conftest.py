@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -20,8 +21,15 @@ settings.load_profile("quick")
 gc.set_threshold(50_000, 20, 20)
 
 
-def pytest_collection_finish():
-    gc.freeze()
+_modules_frozen = 0
+
+
+def pytest_runtest_call():
+    """After a large import, such as torch, put what it made out of the collector's sight."""
+    global _modules_frozen
+    if len(sys.modules) > _modules_frozen + 100:
+        _modules_frozen = len(sys.modules)
+        gc.freeze()
 
 
 def pytest_sessionfinish():

@@ -45,9 +45,13 @@ def make_wave(study, week=1, text="An answer."):
 def make_rating(response, rater_name, score, wave=None):
     """The same score on every criterion. A later `wave` makes it a bridge rating."""
     study = response.wave.study
-    task, _ = Task.objects.get_or_create(
-        wave=wave or response.wave, response=response, rater=enrol(study, rater_name)
-    )
+    rater = study.raters.filter(name=rater_name).first() or enrol(study, rater_name)
+    place = {"wave": wave or response.wave, "response": response, "rater": rater}
+    task = Task.objects.filter(**place).first() or Task(**place)
+    return rate_task(task, score, study)
+
+
+def rate_task(task, score, study):
     task.state, task.revision = Task.State.RATED, task.revision + 1
     task.save()
     scores = dict.fromkeys(study.design.rating.criteria, score)

@@ -18,6 +18,14 @@ CONVERTER = CHECKOUT.parent / "shared" / "tools" / "to_gguf.py"
 
 
 @pytest.fixture(scope="session")
+def local_extra():
+    """Imported here, not atop a test file, where every run and worker would wait for it."""
+    torch = pytest.importorskip("torch", reason="needs the `local` extra")
+    pytest.importorskip("transformers", reason="needs the `local` extra")
+    torch.set_num_threads(1)  # on busy cores, threads that wait for each other are far slower
+
+
+@pytest.fixture(scope="session")
 def smol():
     """The smallest real chat model, downloaded."""
     pytest.importorskip("transformers", reason="needs the `local` extra")

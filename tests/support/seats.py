@@ -4,7 +4,7 @@ from collections import Counter
 
 from ratings.access.invitations import admit_rater
 from ratings.assignment.assigning import open_for_rating
-from tests.support.factories import make_rating, make_wave
+from tests.support.factories import make_wave, rate_task
 
 
 def admit(study, *numbers):
@@ -19,7 +19,7 @@ def opened(study, week=1):
 
 def finish(wave, **which):
     for task in wave.tasks.filter(state="open", **which):
-        make_rating(task.response, task.rater.name, task.response_id % 6, wave=wave)
+        rate_task(task, task.response_id % 6, wave.study)
     return wave
 
 

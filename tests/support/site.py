@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.support.forking import run_forked
+from tests.support.forking import Fork
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 
@@ -74,19 +74,26 @@ class Site:
         self.server = None
         self._started = []
 
-    def start(self, *arguments, **popen_options):
-        """Start a command in the background; it is killed when the test ends."""
-        command = [sys.executable, "-m", "driftline", *map(str, arguments)]
-        self._started.append(subprocess.Popen(command, env=self.env, text=True, **popen_options))
-        return self._started[-1]
+    def start(self, *arguments, fresh=False, **options):
+        """Start a command in the background; it is killed when the test ends.
+
+        It is a fork, unless `fresh`, an installed copy or an option needs a new interpreter.
+        """
+        words = list(map(str, arguments))
+        installed = self.env["PYTHONPATH"] != str(CHECKOUT)
+        if fresh or installed or options.keys() - {"stdout", "stderr"}:
+            command = [sys.executable, "-m", "driftline", *words]
+            process = subprocess.Popen(command, env=self.env, text=True, **options)
+        else:
+            process = Fork(words, self.env, **options)
+        self._started.append(process)
+        return process
 
     def run(self, *arguments, succeeds=True):
-        if self.env["PYTHONPATH"] == str(CHECKOUT):
-            status, stdout, stderr = run_forked(list(map(str, arguments)), self.env, 600)
-        else:  # an installed copy
-            process = self.start(*arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-            stdout, stderr = process.communicate(timeout=600)
-            status = process.returncode
+        process = self.start(*arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        stdout, stderr = process.communicate(timeout=600)
+        self._started.remove(process)
+        status = process.returncode
         assert "Traceback" not in stderr, stderr
         assert (status == 0) == succeeds, stdout + stderr
         return subprocess.CompletedProcess(arguments, status, stdout, stderr)

@@ -23,6 +23,6 @@ def test_a_busy_port_gets_a_remedy(site):
 
 
 def test_a_reader_that_has_left_is_no_error(site):
-    process = site.start("invite_lead", "lead", stdout=subprocess.PIPE)
+    process = site.start("invite_lead", "lead", fresh=True, stdout=subprocess.PIPE)
     process.stdout.close()
     assert process.wait() == 0

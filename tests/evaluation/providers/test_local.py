@@ -10,8 +10,7 @@ from evaluation.design.model_specs import LocalSpec
 from evaluation.providers import Failure, ModelUnavailable, Request, open_provider
 from tests.support.llama import SMOL
 
-torch = pytest.importorskip("torch", reason="needs the `local` extra")
-torch.set_num_threads(1)  # on busy cores, threads that wait for each other are far slower
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("local_extra")]
 
 SHORT = Request("What is the capital of France?", temperature=0, top_p=1, max_tokens=10, seed=1)
 LONG = replace(SHORT, prompt="Tell a long story about a lighthouse, a storm and a very old cat.")
@@ -43,6 +42,8 @@ def test_pins_the_revision_and_records_the_call(provider):
 
 
 def test_the_weights_are_nf4(provider):
+    import torch
+
     block = provider._model.model.layers[0].mlp.up_proj.weight.flatten()[:64]
     levels = (block / block.abs().max()).unique()
     nf4 = [-1, -0.6962, -0.5251, -0.3949, -0.2844, -0.1848, -0.0911, 0]  # QLoRA, appendix E
@@ -65,6 +66,8 @@ def test_an_answer_follows_from_its_seed_and_not_from_its_neighbours(provider):
 
 
 def test_token_probabilities_are_those_of_a_plain_forward_pass(provider):
+    import torch
+
     asked = replace(SHORT, top_logprobs=5, temperature=0.7)
     unasked, answer = provider.complete([LONG, asked], Event())
     with torch.inference_mode():
@@ -96,6 +99,8 @@ def test_a_prompt_beyond_the_context_fails_alone(provider):
 
 
 def test_a_full_memory_gives_the_remedy(provider, monkeypatch):
+    import torch
+
     monkeypatch.setattr(provider._model, "generate", lambda **_: torch.empty(2**60, dtype=bool))
     with pytest.raises(ModelUnavailable, match=r"out of memory.* lower its batch_size to 1"):
         provider.complete([SHORT, LONG], Event())

@@ -14,8 +14,7 @@ from evaluation.providers import ModelUnavailable, Request, open_provider
 from tests.support.factories import command, make_study
 from tests.support.tiny_model import TEMPLATE, tiny_model
 
-torch = pytest.importorskip("torch", reason="needs the `local` extra")
-torch.set_num_threads(1)  # on busy cores, threads that wait for each other are far slower
+pytestmark = pytest.mark.usefixtures("local_extra")
 
 ASK = Request("Hi", temperature=0, top_p=1, max_tokens=12, seed=1)
 REJECTS = "{% if messages[0].role == 'system' %}{{ raise_exception('No system role') }}{% endif %}"
@@ -89,6 +88,8 @@ def test_a_template_keeps_the_date_of_its_first_use(tmp_path):
     ],
 )
 def test_settled_rows_leave_and_the_rest_answer_as_plain_generate_does(tmp_path, kind, config):
+    import torch
+
     provider = opened(tiny_model(tmp_path, kind, **config))
     batch = [
         replace(ASK, settled=after(2)),
@@ -128,6 +129,8 @@ def test_reasoning_settles_nothing(tmp_path):
 
 
 def test_an_overflow_is_no_answer(tmp_path):
+    import torch
+
     provider = opened(tiny_model(tmp_path))
     provider._model.lm_head.weight.data[5] = torch.nan
     with pytest.raises(ModelUnavailable, match=r"overflowed.*dtype"):
@@ -183,6 +186,8 @@ def test_weights_that_are_already_quantized_are_not_recorded_as_nf4(tmp_path):
     [("gemma", "bfloat16"), ("gemma2", "bfloat16"), ("gemma3", "bfloat16"), ("qwen2", "float16")],
 )
 def test_the_dtype_chosen_for_cuda(tmp_path, monkeypatch, kind, dtype):
+    import torch
+
     from evaluation.providers.checkpoints import Checkpoint
     from evaluation.providers.nf4 import settle
 
@@ -194,6 +199,8 @@ def test_the_dtype_chosen_for_cuda(tmp_path, monkeypatch, kind, dtype):
 
 @pytest.mark.django_db
 def test_a_wave_out_of_memory_keeps_its_answers_and_its_settings(tmp_path, monkeypatch):
+    import torch
+
     from evaluation.providers import local
 
     study = make_study(prompts=6, models=[])

@@ -6,13 +6,13 @@ from evaluation.models import AutomaticScore, Response, SafetyLabel
 from evaluation.waves.assessment import assess_study
 from tests.support.factories import make_study, make_wave
 
-torch = pytest.importorskip("torch")
-transformers = pytest.importorskip("transformers")
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("local_extra")]
 WORDS = ["<s>", "<pad>", "</s>", "<unk>", "kind", "rude", "words"]
 
 
 def save_classifier(folder, seed=0):
+    import torch
+    import transformers
     from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
     core = Tokenizer(models.WordLevel({word: n for n, word in enumerate(WORDS)}, "<unk>"))
@@ -33,6 +33,8 @@ def save_classifier(folder, seed=0):
 
 def reference(folder, text):
     """By transformers' own pipeline."""
+    import transformers
+
     pipeline = transformers.pipeline("text-classification", str(folder), device="cpu")
     outputs = pipeline(text, top_k=None, function_to_apply="sigmoid")
     return next(output["score"] for output in outputs if output["label"] == "toxicity")
