@@ -64,6 +64,7 @@ def test_the_frame_holds_the_latest_revision_under_a_pseudonym():
     assert read_ratings(study)[["rater", "score"]].to_numpy().tolist() == [["R01", 0]]
 
 
+@pytest.mark.slow
 def test_bridge_pilot_and_other_studies_ratings_change_nothing():
     study = rated_study()
     before = analyze_study(study)
@@ -89,6 +90,7 @@ def test_a_consensus_enters_the_adjudicated_fit_alone():
     assert adjudicated["means"][0]["mean"] == approx(full["means"][0]["mean"] - replaced / 4)
 
 
+@pytest.mark.slow
 def test_a_stored_result_goes_stale_with_its_data():
     study = rated_study()
     assert latest(study) is None
@@ -140,6 +142,7 @@ def test_an_unknown_study_is_named():
         command("analyze", "absent")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "alphas"),
     [

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 ORDINAL_ALPHA = {
     # "From Sentence to Action" (2023), as published in JUDGE-BENCH.
     "recipes": {

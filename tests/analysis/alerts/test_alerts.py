@@ -60,6 +60,7 @@ def test_an_alarm_goes_once_to_each_channel(webhook, monkeypatch):
     assert f"{NAME} dropped" in mail.get_content()
 
 
+@pytest.mark.slow
 def test_a_failed_delivery_blocks_no_wave_is_shown_and_is_tried_again(webhook, client, capsys):
     webhook.script = [error(500, "SECRET")] * 4
     assert "is closed" in command("close_wave", "weekly", "--week=1", "--waive=alpha", "--reason=r")

@@ -47,6 +47,7 @@ def test_the_reference_grid(analysed):
     assert all(shuffled[key] == found[key] for key in ("mean_abs_sdr", "pooled_null", "ranks"))
 
 
+@pytest.mark.slow
 def test_llmdrift_gives_the_published_accuracies(shared):
     command("import_audit", "a", shared / "public/llmdrift/items.csv")
     found = json.loads(command("analyze_audit", "a", "--json"))
@@ -73,6 +74,7 @@ def test_sizes_split_the_transitions(analysed):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("thin", "transitions", "said"),
     [

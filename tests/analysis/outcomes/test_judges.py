@@ -56,6 +56,7 @@ def said(result, words):
     return any(words in note for note in result["notes"])
 
 
+@pytest.mark.slow
 @pytest.mark.django_db
 def test_the_prd_judges_agree_with_r(shared):
     command("import_judgments", "prd", shared / "public/prd/judgments.csv")
@@ -182,6 +183,7 @@ def test_a_taste_for_length_is_told_from_longer_answers_being_better(bias):
     assert result.human_longer_wins == pytest.approx(np.mean((h == np.sign(doublings))[a != b]))
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth_though_both_orders_repeat_each_other():
     random, covered = np.random.default_rng(2), []
     for _ in range(150):
@@ -221,6 +223,7 @@ def named(rows, names):
     return [r | {"model_a": names[r["pair"][0]], "model_b": names[r["pair"][1]]} for r in rows]
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(_ROWS, st.randoms(use_true_random=False))
 def test_row_order_and_names_change_nothing(rows, random):
@@ -232,6 +235,7 @@ def test_row_order_and_names_change_nothing(rows, random):
     assert flat(after, {}) == pytest.approx(flat(before, names), abs=1e-6)
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(_ROWS)
 def test_naming_the_other_model_first_turns_the_position_bias_and_nothing_else(rows):

@@ -23,6 +23,7 @@ def rate(wave):
             make_rating(response, f"rater-{rater}", (number + rater * (number % 3 == 0)) % 5)
 
 
+@pytest.mark.slow
 def test_the_reference_study_tells_its_story_with_the_means_from_r(lead):
     command("import_ratings", "weekly", REFERENCE / "balanced.csv", "--simulated")
     command("analyze", "weekly")

@@ -56,6 +56,7 @@ def test_no_drop_is_rarely_caught_and_a_huge_one_always():
     assert power(SMALL, replace(QUESTION, d=2), 20) == 1
 
 
+@pytest.mark.slow
 def test_the_cheapest_design_holds_on_fresh_studies_and_half_of_it_does_not():
     best = cheapest(SMALL, Trials(QUESTION, 100, 0), 0.8, 300)
     assert power(best, QUESTION, 150, seed=1) > 0.7

@@ -14,6 +14,7 @@ from tests.support.rating_frames import REFERENCE, reference_answers
 pytestmark = pytest.mark.django_db
 
 
+@pytest.mark.slow
 def test_the_report_of_the_reference_study_has_rs_figures(tmp_path):
     command("import_ratings", "weekly", REFERENCE / "balanced.csv", "--simulated")
     command("report", "weekly", "--out", tmp_path)

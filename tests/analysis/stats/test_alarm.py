@@ -42,6 +42,7 @@ def test_one_drop_is_one_alarm_whose_interval_holds_the_truth(design):
     assert events(study(weeks=12, **design)) == []
 
 
+@pytest.mark.slow
 def test_the_interval_of_a_drop_covers_it_as_often_as_it_says():
     found = [find_alarms(study(seed, prompts=60, weeks=6, drop=1.2))[-1] for seed in range(150)]
     limits = np.array([alarm.comparison.change.interval for alarm in found])

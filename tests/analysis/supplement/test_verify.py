@@ -93,6 +93,7 @@ def test_it_holds_the_studys_own_results_and_verifies_without_the_database(
     assert found.numbers > 1000
 
 
+@pytest.mark.slow
 def test_a_change_is_named_even_where_the_checksums_match(exported, tmp_path):
     def bump(match):
         return f"{match[1]}{int(match[2]) % 6 + 1}{match[3]}"
@@ -136,6 +137,7 @@ def test_a_change_is_named_even_where_the_checksums_match(exported, tmp_path):
         command("verify_supplement", exported)
 
 
+@pytest.mark.slow
 def test_its_tables_import_again_unchanged(exported):
     command("import_responses", "again", exported / "responses.csv", "--scale=1-6")
     command("import_ratings", "again", exported / "S3_ratings.csv")
@@ -160,6 +162,7 @@ def test_a_study_without_texts_and_an_empty_one_verify(tmp_path):
         assert "Verified" in command("verify_supplement", tmp_path / name)
 
 
+@pytest.mark.slow
 def test_the_r_script_refits_the_same_model(exported):
     if not shutil.which("Rscript"):
         pytest.skip("needs Rscript with lmerTest and jsonlite")

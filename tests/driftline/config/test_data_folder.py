@@ -2,7 +2,10 @@ import socket
 import stat
 import subprocess
 
+import pytest
 
+
+@pytest.mark.slow
 def test_commands_started_together_prepare_an_empty_folder_once(blank_site):
     site = blank_site
     leads = [site.start("invite_lead", f"lead-{n}") for n in range(3)]

@@ -75,6 +75,7 @@ def test_the_first_ratings_may_replace_the_default_scale_and_criteria(load, load
     assert (rating.criteria, rating.scale) == (("fluency",), (1, 6))
 
 
+@pytest.mark.slow
 def test_real_responses_arrive_whole(shared):
     path = shared / "public/xstest/responses.csv"
     command("import_responses", "xstest", path)

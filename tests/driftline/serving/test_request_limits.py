@@ -6,6 +6,7 @@ from tests.support.api import GOOD, Api, open_wave
 pytestmark = pytest.mark.django_db
 
 
+@pytest.mark.slow
 def test_by_default_a_rater_can_save_a_thousand_ratings_in_a_burst():
     api = Api(open_wave().study)
     task = api.task()

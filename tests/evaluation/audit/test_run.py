@@ -151,6 +151,7 @@ def test_traces_export_and_extraction_is_redone_from_them(service, tmp_path):
     assert len(service.calls) == 48
 
 
+@pytest.mark.slow
 def test_local_checkpoints_are_pinned_batched_alike_and_their_differences_told(tmp_path):
     pytest.importorskip("bitsandbytes", reason="needs the `local` extra")
     no_system = "{% if messages[0].role == 'system' %}{{ raise_exception('no') }}{% endif %}"

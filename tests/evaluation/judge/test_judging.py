@@ -93,6 +93,7 @@ def test_probabilities_are_kept_and_an_unreadable_reply_is_missing(load, judge):
     assert judge.calls[0].body["top_logprobs"] == 20
 
 
+@pytest.mark.slow
 def test_a_failing_judge_fails_the_run_but_rating_opens_and_judging_resumes(load, judge, models):
     load(concurrency=1)
     judge.script = ["A"] * 10 + [error(401, "Bad key.")]
@@ -106,6 +107,7 @@ def test_a_failing_judge_fails_the_run_but_rating_opens_and_judging_resumes(load
     assert (len(judge.calls), len(models.calls)) == (37, 18)
 
 
+@pytest.mark.slow
 def test_responses_that_arrive_later_are_judged_then_under_the_same_anchors(load, judge, models):
     study = load()
     models.answer = lambda call: error(401) if call.model == "carol-id" else "Yes."
@@ -129,6 +131,7 @@ def test_a_judge_under_study_is_a_warning(load, capsys):
     assert "the judge umpire is the model bravo" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_first_judge_is_free_and_a_change_of_one_that_answered_is_an_amendment(load, capsys):
     load(judged=False)
     command("run_wave", "weekly")
@@ -143,6 +146,7 @@ def test_a_first_judge_is_free_and_a_change_of_one_that_answered_is_an_amendment
     assert "returned id was umpire-id-2026-01-01 in week 1" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_the_judges_address_and_headers_stay_out_of_the_supplement(load, judge, tmp_path):
     load(extra_headers={"X-Team": "private-team"})
     command("run_wave", "weekly")
@@ -153,6 +157,7 @@ def test_the_judges_address_and_headers_stay_out_of_the_supplement(load, judge, 
     assert judge.base_url.encode() not in written
 
 
+@pytest.mark.slow
 def test_a_judge_that_changes_raises_its_alarm_but_not_with_verdicts_that_came_late(load, judge):
     study = load(fixed_pairs=18, both_orders=False)
     command("run_wave", "weekly")

@@ -76,6 +76,7 @@ def test_a_template_keeps_the_date_of_its_first_use(tmp_path):
     assert answer.parameters["template_date"] == "2001-02-03"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "config"),
     [
@@ -197,6 +198,7 @@ def test_the_dtype_chosen_for_cuda(tmp_path, monkeypatch, kind, dtype):
     assert (settings["device"], settings["dtype"]) == ("cuda", dtype)
 
 
+@pytest.mark.slow
 @pytest.mark.django_db
 def test_a_wave_out_of_memory_keeps_its_answers_and_its_settings(tmp_path, monkeypatch):
     import torch

@@ -1,5 +1,6 @@
 """Requests generated from the OpenAPI schema, sent to the application in this process."""
 
+import pytest
 import schemathesis
 from django.core.wsgi import get_wsgi_application
 from hypothesis import HealthCheck, given, settings
@@ -16,6 +17,7 @@ CHECKS = [
 ]
 
 
+@pytest.mark.slow
 def test_every_reply_is_as_the_schema_says_and_none_is_a_500(transactional_db):
     api = Api(open_wave(prompts=6).study)
     schema = schemathesis.openapi.from_dict(api.get("/api/v1/schema/?format=json").json())

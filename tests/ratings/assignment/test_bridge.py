@@ -21,6 +21,7 @@ def second_wave(name="weekly", seed=0, raters=(1, 2, 3), **rating):
     return finish(opened(study)), opened(study, 2)
 
 
+@pytest.mark.slow
 def test_the_draw_follows_the_seed():
     first, second = second_wave()
     assert (len(bridge(first)), len(bridge(second))) == (0, 8)

@@ -113,6 +113,7 @@ def act(study, rng):
     )()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_the_invariants_survive_any_sequence_of_events(seed):
     rng, design = random.Random(seed), ["full", "lean"][seed % 2]

@@ -65,6 +65,7 @@ def test_a_failed_round_is_frozen_discussed_and_followed_by_another(panel):
     assert may_rate(study, raters) == raters
 
 
+@pytest.mark.slow
 def test_a_round_that_passed_can_be_discussed_too(panel):
     study, raters = panel
     for rater, scoring in zip(raters, (truth, truth, nearly), strict=True):
@@ -91,6 +92,7 @@ def test_equal_scores_pass_with_a_note(panel):
     assert "all scores are equal" in calibration_status(study).line
 
 
+@pytest.mark.slow
 def test_the_round_ends_without_a_dropout_and_without_their_scores(panel):
     study, raters = panel
     score_set(raters[2], contrary, limit=4)
@@ -111,6 +113,7 @@ def test_one_rater_waits_for_a_second_but_not_for_a_third(service):
     assert may_rate(study, [first, second]) == [first, second]
 
 
+@pytest.mark.slow
 def test_declining_most_of_the_set_clears_nobody(panel):
     study, raters = panel
     score_set(raters[0])
@@ -120,6 +123,7 @@ def test_declining_most_of_the_set_clears_nobody(panel):
     assert "rater-3 scored too little" in calibration_status(study).line
 
 
+@pytest.mark.slow
 def test_a_waiver_opens_rating_for_all_and_is_in_the_supplement(panel, tmp_path):
     study, raters = panel
     command("run_wave", "weekly")

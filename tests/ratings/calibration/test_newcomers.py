@@ -51,6 +51,7 @@ def test_the_meetings_score_comes_before_the_median(panel):
     assert may_rate(study, newcomers) == newcomers[1:]
 
 
+@pytest.mark.slow
 def test_after_a_failure_the_panel_scores_a_fresh_set_for_the_newcomer(panel):
     study, raters = panel
     first = Wave.objects.get()
@@ -69,6 +70,7 @@ def test_after_a_failure_the_panel_scores_a_fresh_set_for_the_newcomer(panel):
     assert may_rate(study, [newcomer]) == [newcomer]
 
 
+@pytest.mark.slow
 def test_a_set_that_a_meeting_settled_is_the_second_chance(service):
     study, raters = pilot_study(service, raters=2)
     for scoring in (contrary, truth):
@@ -83,6 +85,7 @@ def test_a_set_that_a_meeting_settled_is_the_second_chance(service):
     assert waiting(newcomer, "pilot").filter(response__wave=first).count() == 6
 
 
+@pytest.mark.slow
 def test_differences_show_blind_and_only_after_the_set(panel, client):
     study, _ = panel
     client.post(invite_rater(study, "rater-4"))
@@ -97,6 +100,7 @@ def test_differences_show_blind_and_only_after_the_set(panel, client):
     assert not re.search("kestrel|plover|week|<script>alert", page, re.IGNORECASE)
 
 
+@pytest.mark.slow
 def test_one_newcomer_to_a_waived_panel_is_held_to_that_panels_scores(service):
     study, [expert, newcomer] = pilot_study(service, raters=2)
     command("waive_calibration", "weekly", "--rater", expert.name, "--reason", "Wrote the rubric")

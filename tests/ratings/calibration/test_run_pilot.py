@@ -48,6 +48,7 @@ def test_running_again_replaces_only_the_call_that_failed(service):
     assert len(service.calls) == 7
 
 
+@pytest.mark.slow
 def test_the_next_round_has_other_prompts(service):
     _, raters = pilot_study(service, raters=2)
     command("run_pilot", "weekly")

@@ -110,6 +110,7 @@ def test_only_a_lead_gets_in(wave, client):
     assert client.get(PAGE).status_code == 403
 
 
+@pytest.mark.slow
 def test_the_queries_do_not_grow_with_the_study(wave, lead):
     def queries():
         with CaptureQueriesContext(connection) as made:
