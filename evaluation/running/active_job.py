@@ -18,14 +18,14 @@ from evaluation.common.progress import Progress
 from evaluation.models import Call
 from evaluation.providers import Completion, Failure, ModelUnavailable, open_provider
 from evaluation.running.admission import LOOK_AGAIN_SECONDS, Admission, Capped, Claimed
-from evaluation.running.batch import Flight
+from evaluation.running.batch import Batch
 from evaluation.running.job import UNFINISHED, Job
 
 LOOK_AHEAD = 40
 FAILURES_IN_A_ROW = 8  # after so many calls have used up their attempts, the service is down
 
 
-class Place(NamedTuple):
+class Waiting(NamedTuple):
     """All that is kept of a unit until its turn, so that memory does not grow with the texts."""
 
     pk: int
@@ -33,7 +33,7 @@ class Place(NamedTuple):
     attempts: int
 
 
-class Lane:
+class ActiveJob:
     def __init__(
         self, job: Job, admission: Admission, progress: Progress, deadline: datetime | None
     ) -> None:
@@ -41,12 +41,14 @@ class Lane:
         self.service = job.spec.base_url if job.spec.provider == "openai" else None
         # Pending before failed, so that prompts which always fail cannot hold up the rest.
         self._unfinished = job.units.filter(status__in=UNFINISHED).order_by("-status", "position")
-        self.queue = deque([Place(*row)] for row in self._unfinished.values_list(*Place._fields))
-        self._elsewhere: list[list[Place]] = []  # claimed by another run, which may die
-        self._has_company = self._is_looking_again = False
+        self.queue = deque(
+            [Waiting(*row)] for row in self._unfinished.values_list(*Waiting._fields)
+        )
+        self._elsewhere: list[list[Waiting]] = []  # claimed by another run, which may die
+        self._is_shared = self._is_looking_again = False
         self.stop = Event()
         self.problem = ""
-        self.in_flight = self._failures_in_a_row = 0
+        self.open_calls = self._failures_in_a_row = 0
         if self.queue:
             progress.add(job.spec.name, len(self.queue))
 
@@ -74,7 +76,7 @@ class Lane:
         for unit in self._unfinished.all():
             groups[self.job.batch_of(unit)].append(unit)
         self.queue = deque(
-            [Place(units[n].pk, units[n].position, units[n].attempts) for n in batch]
+            [Waiting(units[n].pk, units[n].position, units[n].attempts) for n in batch]
             for units in groups.values()
             for batch in self.provider.batches(list(map(self.job.request_for, units)))
         )
@@ -93,39 +95,40 @@ class Lane:
             self.progress.note(f"{self.job.spec.name}: stopped.")
         self.stop.set()
 
-    def next_flight(self, reports: SimpleQueue[Flight]) -> Flight | None:
+    def next_batch(self, reports: SimpleQueue[Batch]) -> Batch | None:
         """Claim the next batch. None where it must wait, or another run has seen to it."""
-        if self._has_company and self.service and not self._is_looking_again:
+        if self._is_shared and self.service and not self._is_looking_again:
             self._pass_over_taken()
-        places = self.queue[0]
-        attempts = {place.pk: place.attempts for place in places}
+        waiting = self.queue[0]
+        attempts = {each.pk: each.attempts for each in waiting}
         stored = {unit.pk: unit for unit in self._unfinished.filter(pk__in=attempts)}
         # More attempts than at the start: it has just failed in another run.
         units = [
             stored[pk] for pk, n in attempts.items() if pk in stored and stored[pk].attempts == n
         ]
-        flight = Flight(self, units, [self.job.request_for(unit) for unit in units], reports)
+        requests = [self.job.request_for(unit) for unit in units]
+        batch = Batch(self.provider, self.stop, units, requests, reports)
         try:
-            if units and not self._admit(flight, claim=True):
+            if units and not self._admit(batch, claim=True):
                 return None
         except Claimed:
-            self._elsewhere.append(places)
-            units, self._has_company = [], True
+            self._elsewhere.append(waiting)
+            units, self._is_shared = [], True
         else:
-            if len(units) < len(places):
-                answered = len(places) - len(stored)
+            if len(units) < len(waiting):
+                answered = len(waiting) - len(stored)
                 self.progress.advance(self.job.spec.name, answered, len(stored) - len(units))
         self.queue.popleft()
         if not self.queue and self._elsewhere:
             self.queue, self._elsewhere = deque(self._elsewhere), []
             self._is_looking_again = True
             self.admission.not_before = time.monotonic() + LOOK_AGAIN_SECONDS
-        self.in_flight += bool(units)
-        return flight if units else None
+        self.open_calls += bool(units)
+        return batch if units else None
 
     def _pass_over_taken(self) -> None:
         """In one query. Trying each would cost every worker as much as all the calls."""
-        ahead = [place.pk for (place,) in islice(self.queue, LOOK_AHEAD)][:-1]
+        ahead = [each.pk for (each,) in islice(self.queue, LOOK_AHEAD)][:-1]
         holders = dict(self._unfinished.filter(pk__in=ahead).values_list("pk", "claimed_by"))
         for pk in ahead:
             if pk not in holders:
@@ -135,38 +138,38 @@ class Lane:
             else:
                 return
 
-    def clear_retry(self, flight: Flight) -> bool:
-        """Let a flight go on, to another attempt or to its end. False where it must wait."""
-        if flight.lost:
+    def clear_retry(self, batch: Batch) -> bool:
+        """Let a batch go on, to another attempt or to its end. False where it must wait."""
+        if batch.lost:
             with transaction.atomic():
-                self.admission.settle(flight)
+                self.admission.settle(batch)
         due = not self.is_stopped() and time.monotonic() >= self.admission.not_before
-        if (due and self._admit(flight, claim=False)) or self.stop.is_set():
-            flight.cleared.set()
+        if (due and self._admit(batch, claim=False)) or self.stop.is_set():
+            batch.cleared.set()
             return True
         return False
 
-    def _admit(self, flight: Flight, *, claim: bool) -> bool:
+    def _admit(self, batch: Batch, *, claim: bool) -> bool:
         try:
-            return self.admission.admit(flight, claim=claim)
+            return self.admission.admit(batch, claim=claim)
         except Capped as error:
             self.halt(str(error))
             return False
 
-    def record(self, flight: Flight, outcomes: list[Completion | Failure] | Exception) -> None:
-        self.in_flight -= 1
+    def record(self, batch: Batch, outcomes: list[Completion | Failure] | Exception) -> None:
+        self.open_calls -= 1
         if isinstance(outcomes, ModelUnavailable):
             self.halt(str(outcomes))
-            outcomes = [Failure(str(outcomes))] * len(flight.units)
+            outcomes = [Failure(str(outcomes))] * len(batch.units)
         elif isinstance(outcomes, Exception):
             raise outcomes
         paid_for = outcomes[0] if isinstance(outcomes[0], Completion) else None
         outcomes = [self._in_time(outcome) for outcome in outcomes]
         answered = sum(isinstance(outcome, Completion) for outcome in outcomes)
         with transaction.atomic():
-            for unit, outcome in zip(flight.units, outcomes, strict=True):
+            for unit, outcome in zip(batch.units, outcomes, strict=True):
                 _store(unit, outcome)
-            self.admission.settle(flight, paid_for)
+            self.admission.settle(batch, paid_for)
             if answered and self.provider.pinned != self.job.pinned:
                 self.job.pinned = self.provider.pinned
                 self.job.save_pins(self.job.pinned)

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from evaluation.design.model_specs import ModelSpec, OpenAISpec
 from evaluation.providers import Completion
-from evaluation.running.batch import Flight
+from evaluation.running.batch import Batch
 from evaluation.running.claims import Claimant
 from evaluation.running.costs import cost_of, reported_tokens, worst_case
 from evaluation.running.job import Job
@@ -34,12 +34,12 @@ class Admission:
         if job.budget:
             job.budget.open()
 
-    def admit(self, flight: Flight, *, claim: bool) -> bool:
+    def admit(self, batch: Batch, *, claim: bool) -> bool:
         """False where the call must wait until `not_before`. Raises Claimed or Capped."""
-        request, charge, wait = flight.requests[0], flight.charge, 0.0
+        request, charge, wait = batch.requests[0], batch.charge, 0.0
         amount = 0 if charge else cost_of(self._spec, worst_case(request))
         with transaction.atomic():
-            if claim and not self._claimant.claim(flight.units):
+            if claim and not self._claimant.claim(batch.units):
                 raise Claimed
             if self._budget and amount:
                 charge = self._budget.reserve(amount, self._claimant.key)
@@ -52,14 +52,14 @@ class Admission:
                 transaction.set_rollback(True)
                 self.not_before = time.monotonic() + wait
                 return False
-        flight.charge = charge
+        batch.charge = charge
         return True
 
-    def settle(self, flight: Flight, answer: Completion | None = None) -> None:
+    def settle(self, batch: Batch, answer: Completion | None = None) -> None:
         """An error costs nothing. A lost reply, or one without a count, keeps its worst case."""
-        if self._budget and flight.charge:
-            cost = flight.charge.amount if answer or flight.lost else 0
+        if self._budget and batch.charge:
+            cost = batch.charge.amount if answer or batch.lost else 0
             if answer and (tokens := reported_tokens(answer.usage)):
                 cost = cost_of(self._spec, tokens) or 0
-            self._budget.settle(flight.charge, cost)
-        flight.charge, flight.lost = None, False
+            self._budget.settle(batch.charge, cost)
+        batch.charge, batch.lost = None, False

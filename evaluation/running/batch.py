@@ -3,33 +3,30 @@
 from dataclasses import dataclass, field
 from queue import SimpleQueue
 from threading import Event
-from typing import TYPE_CHECKING
 
 from evaluation.models import Call
 from evaluation.providers import Completion, Failure, Request
-from evaluation.providers.interface import Attempts
+from evaluation.providers.interface import Attempts, Provider
 from evaluation.running.spending import Charge
-
-if TYPE_CHECKING:
-    from evaluation.running.active_job import Lane
 
 
 @dataclass(eq=False)
-class Flight(Attempts):
+class Batch(Attempts):
     """Its thread touches no database: it puts itself in `reports`, to retry or with outcomes."""
 
-    lane: "Lane"
+    provider: Provider
+    stop: Event
     units: list[Call]
     requests: list[Request]
-    reports: "SimpleQueue[Flight]"
+    reports: "SimpleQueue[Batch]"
     charge: Charge | None = None
     lost: bool = False  # the latest attempt may have been billed, though it brought no answer
     outcomes: list[Completion | Failure] | Exception | None = None
     cleared: Event = field(default_factory=Event)
 
-    def fly(self) -> None:
+    def ask(self) -> None:
         try:
-            self.outcomes = self.lane.provider.complete(self.requests, self.lane.stop, self)
+            self.outcomes = self.provider.complete(self.requests, self.stop, self)
         except Exception as error:  # carried over to the thread that records
             self.outcomes = error
         self.reports.put(self)
@@ -41,4 +38,4 @@ class Flight(Attempts):
         self.cleared.clear()
         self.reports.put(self)
         self.cleared.wait()
-        return not self.lane.stop.is_set()
+        return not self.stop.is_set()

@@ -15,14 +15,14 @@ from threading import Thread
 from evaluation.common.interrupts import held_signal, interruptible
 from evaluation.common.progress import Progress
 from evaluation.common.text import counted
-from evaluation.running.active_job import Lane
+from evaluation.running.active_job import ActiveJob
 from evaluation.running.admission import Admission
-from evaluation.running.batch import Flight
+from evaluation.running.batch import Batch
 from evaluation.running.claims import Claimant
 from evaluation.running.job import Job
 
-GRACE_SECONDS = 10  # for calls in flight after an interrupt: they are paid for
-LONGEST_NAP_SECONDS = 0.2
+GRACE_SECONDS = 10  # for calls under way after an interrupt: they are paid for
+LONGEST_PAUSE_SECONDS = 0.2
 
 
 def run_jobs(
@@ -35,24 +35,28 @@ def run_jobs(
     """
     jobs, claimant = list(jobs), Claimant()
     specs = [job.spec for job in jobs]
-    lanes = [Lane(job, Admission(job, claimant, specs), progress, deadline) for job in jobs]
-    services = [lane for lane in lanes if lane.queue and lane.service]
-    local = [[lane] for lane in lanes if lane.queue and not lane.service]
+    active_jobs = [
+        ActiveJob(job, Admission(job, claimant, specs), progress, deadline) for job in jobs
+    ]
+    services = [active for active in active_jobs if active.queue and active.service]
+    local = [[active] for active in active_jobs if active.queue and not active.service]
     for group in filter(None, [services, *local]):
         with ExitStack() as resources:
-            for lane in group:
-                lane.open(resources)
+            for active in group:
+                active.open(resources)
             with claimant:
                 _Dispatcher(group, claimant, progress).run()
-    return {lane.job.spec.name: lane.problem for lane in lanes if lane.problem}
+    return {active.job.spec.name: active.problem for active in active_jobs if active.problem}
 
 
 class _Dispatcher:
-    def __init__(self, lanes: list[Lane], claimant: Claimant, progress: Progress) -> None:
-        self.lanes, self.claimant, self.progress = lanes, claimant, progress
-        self.reports: SimpleQueue[Flight] = SimpleQueue()
-        self.flights: set[Flight] = set()
-        self.retries: list[Flight] = []
+    def __init__(
+        self, active_jobs: list[ActiveJob], claimant: Claimant, progress: Progress
+    ) -> None:
+        self.active_jobs, self.claimant, self.progress = active_jobs, claimant, progress
+        self.reports: SimpleQueue[Batch] = SimpleQueue()
+        self.batches: dict[Batch, ActiveJob] = {}
+        self.retries: list[Batch] = []
         self.give_up_at = math.inf
 
     def run(self) -> None:
@@ -61,70 +65,71 @@ class _Dispatcher:
                 while self._is_busy():
                     self.claimant.beat()
                     if signal.received:
-                        self._wind_down()
-                    self.retries = [f for f in self.retries if not f.lane.clear_retry(f)]
-                    self._receive(0 if self._start_one() else self._nap())
+                        self._begin_stopping()
+                    self.retries = [b for b in self.retries if not self.batches[b].clear_retry(b)]
+                    self._receive(0 if self._start_one() else self._pause())
         finally:
-            for lane in self.lanes:
-                lane.stop.set()
-            for flight in self.flights:
-                flight.cleared.set()
+            for active in self.active_jobs:
+                active.stop.set()
+            for batch in self.batches:
+                batch.cleared.set()
 
     def _is_busy(self) -> bool:
-        working = bool(self.flights) or any(lane.has_work() for lane in self.lanes)
+        working = bool(self.batches) or any(active.has_work() for active in self.active_jobs)
         return working and time.monotonic() < self.give_up_at
 
-    def _wind_down(self) -> None:
+    def _begin_stopping(self) -> None:
         if self.give_up_at < math.inf:
             return
         self.give_up_at = time.monotonic() + GRACE_SECONDS
-        for lane in self.lanes:
-            lane.stop.set()
-        if self.flights:
-            calls = counted(len(self.flights), "call")
+        for active in self.active_jobs:
+            active.stop.set()
+        if self.batches:
+            calls = counted(len(self.batches), "call")
             self.progress.note(
                 f"Stopping: waiting up to {GRACE_SECONDS} s for {calls} in flight. "
                 "Interrupt again to stop now."
             )
 
     def _start_one(self) -> bool:
-        """Try the unit that is first in the seeded order. False where no lane is ready."""
-        ready = [lane for lane in self.lanes if lane.has_work() and self._has_room(lane)]
-        lane = min(ready, key=lambda lane: lane.queue[0][0].position, default=None)
-        if lane and (flight := lane.next_flight(self.reports)):
-            self.flights.add(flight)
-            if lane.service:  # a daemon, so that the process need not wait for a slow service
-                Thread(target=flight.fly, daemon=True).start()
+        """Try the unit that is first in the seeded order. False where no job is ready."""
+        ready = [
+            active for active in self.active_jobs if active.has_work() and self._has_room(active)
+        ]
+        active = min(ready, key=lambda active: active.queue[0][0].position, default=None)
+        if active and (batch := active.next_batch(self.reports)):
+            self.batches[batch] = active
+            if active.service:  # a daemon, so that the process need not wait for a slow service
+                Thread(target=batch.ask, daemon=True).start()
             else:  # on this thread, where a signal can end a batch that takes minutes
                 with interruptible(), self.claimant.beating():
-                    flight.fly()
-        return lane is not None
+                    batch.ask()
+        return active is not None
 
-    def _has_room(self, lane: Lane) -> bool:
-        sharing = [other for other in self.lanes if other.service == lane.service]
+    def _has_room(self, active: ActiveJob) -> bool:
+        sharing = [other for other in self.active_jobs if other.service == active.service]
         limit = max(
-            other.provider.concurrency for other in sharing if other.has_work() or other is lane
+            other.provider.concurrency for other in sharing if other.has_work() or other is active
         )
         return (
-            time.monotonic() >= lane.admission.not_before
-            and lane.in_flight < lane.provider.concurrency
-            and sum(other.in_flight for other in sharing) < limit
+            time.monotonic() >= active.admission.not_before
+            and active.open_calls < active.provider.concurrency
+            and sum(other.open_calls for other in sharing) < limit
         )
 
-    def _nap(self) -> float:
+    def _pause(self) -> float:
         now = time.monotonic()
-        waits = [lane.admission.not_before - now for lane in self.lanes]
-        return min([LONGEST_NAP_SECONDS, *(wait for wait in waits if wait > 0)])
+        waits = [active.admission.not_before - now for active in self.active_jobs]
+        return min([LONGEST_PAUSE_SECONDS, *(wait for wait in waits if wait > 0)])
 
     def _receive(self, timeout: float) -> None:
         if not self._is_busy():
             return
         try:
-            flight = self.reports.get(timeout=timeout)
+            batch = self.reports.get(timeout=timeout)
         except Empty:
             return
-        if flight.outcomes is None:
-            self.retries.append(flight)
+        if batch.outcomes is None:
+            self.retries.append(batch)
         else:
-            self.flights.remove(flight)
-            flight.lane.record(flight, flight.outcomes)
+            self.batches.pop(batch).record(batch, batch.outcomes)
