@@ -1,8 +1,7 @@
 """Waves and audits on several machines, through Procrastinate on PostgreSQL.
 
-The units stay rows that runs claim one by one. A job is a seat at a run: whichever worker takes it
-joins in until no unit is left. So workers never wait for each other, and a killed one loses only
-its calls in flight.
+The units stay rows that runs claim one by one. A job only asks a worker to join a run until no
+unit is left. So workers never wait for each other, and a killed one loses only its open calls.
 """
 
 from django.db import connection
@@ -10,7 +9,7 @@ from django.db import connection
 from evaluation.common.errors import UserError
 
 API, GPU = "api", "gpu"
-BETWEEN = "between"  # the steps from one stage to the next, which every worker takes
+BETWEEN = "between"  # what lies between one step's calls and the next's, which every worker takes
 
 
 def require_queue() -> None:

@@ -1,4 +1,4 @@
-"""Offering seats at a run, and working in one."""
+"""Queueing jobs by which workers join a run, and doing one."""
 
 import logging
 from collections.abc import Iterable, Sequence
@@ -15,12 +15,12 @@ from evaluation.models import Call
 from evaluation.running.job import Job
 from evaluation.running.runner import run_jobs
 
-MOST_SEATS = 32
+MOST_WORKERS = 32
 log = logging.getLogger("driftline.worker")
 
 
-def offer_seats(task: "Task[Any, Any, Any]", jobs: Sequence[Job], **arguments: Any) -> int:
-    """One for each local model, and many for the services. Returns how many units wait."""
+def queue_calls(task: "Task[Any, Any, Any]", jobs: Sequence[Job], **arguments: Any) -> int:
+    """One job for each local model, and many for the services. Returns how many units wait."""
     waiting = {}
     for job in jobs:
         job.units.filter(status=Call.Status.FAILED).update(status=Call.Status.PENDING)
@@ -29,13 +29,13 @@ def offer_seats(task: "Task[Any, Any, Any]", jobs: Sequence[Job], **arguments: A
     for name in waiting:
         if waiting[name] and name not in services:
             task.configure(queue=GPU).defer(models=[name], **arguments)
-    for _ in range(min(MOST_SEATS, sum(waiting[name] for name in services))):
+    for _ in range(min(MOST_WORKERS, sum(waiting[name] for name in services))):
         task.configure(queue=API).defer(models=list(services), **arguments)
     return sum(waiting.values())
 
 
-def take_seat(jobs: Iterable[Job], models: list[str], deadline: datetime | None = None) -> None:
-    """Failed units wait for the next --queue, or every seat would ask them again."""
+def join_run(jobs: Iterable[Job], models: list[str], deadline: datetime | None = None) -> None:
+    """Failed units wait for the next --queue, or every worker would ask them again."""
     pending = [
         replace(job, units=job.units.filter(status=Call.Status.PENDING))
         for job in jobs

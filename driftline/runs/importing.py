@@ -1,4 +1,4 @@
-"""Imported responses take the same road as generated ones: stored, scored, opened for rating."""
+"""Imported responses are treated as generated ones: stored, scored, opened for rating."""
 
 from django.db import transaction
 

@@ -4,8 +4,9 @@ from evaluation.common.errors import UserError
 from evaluation.common.progress import Progress
 from evaluation.common.text import counted
 from evaluation.models import Response, Study, Wave
+from evaluation.running.runner import run_jobs
 from evaluation.storage.locks import only_run
-from evaluation.waves.collecting import collect_wave, missing_responses
+from evaluation.waves.collecting import dropped_models, missing_responses, response_jobs
 from ratings.assignment.assigning import open_for_rating, seat_panel
 from ratings.calibration.sets import plan_set
 
@@ -20,7 +21,7 @@ def run_pilot(study: Study) -> Wave | None:
         with Progress() as progress:
             calls = counted(missing_responses(wave).count(), "response")
             progress.note(f"Pilot {wave.number}: collecting {calls}.")
-            problems = collect_wave(wave, progress, None)
+            problems = dropped_models(wave) | run_jobs(response_jobs(wave), progress)
         if missing_responses(wave).exists():
             raise UserError(_way_on(wave, problems))
         open_for_rating(wave)

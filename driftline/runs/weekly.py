@@ -1,4 +1,4 @@
-"""The weekly run: collect the wave that is due, score and judge it, and open it for rating."""
+"""Running the wave that is due in this process, and telling what came of it."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -6,17 +6,16 @@ from datetime import datetime
 from django.db.models import Count, Q
 from django.utils import timezone
 
+from driftline.runs.steps import COLLECT, JUDGE, STEPS, Step
 from evaluation.common.progress import Progress
 from evaluation.common.text import counted
-from evaluation.judge import JudgeRun, judge_wave
+from evaluation.judge.run import JudgeRun, judge_run
 from evaluation.models import Response, Study, Wave
 from evaluation.running.job import UNFINISHED
-from evaluation.signals import look_up_shutdowns
+from evaluation.running.runner import run_jobs
 from evaluation.storage.locks import only_run
-from evaluation.waves.assessment import assess_study
-from evaluation.waves.collecting import collect_wave, missing_responses
+from evaluation.waves.collecting import dropped_models
 from evaluation.waves.scheduling import take_turn
-from ratings.assignment.assigning import open_for_rating
 
 
 @dataclass(frozen=True)
@@ -47,37 +46,30 @@ def run_wave(study: Study, week: int | None = None) -> WaveRun:
     """Start or resume a wave. A model that fails is reported in the result, and raises nothing."""
     with only_run("run_wave", study.name):
         turn = take_turn(study, timezone.now(), week)
-        wave = turn.wave
-        problems = _collect(wave, turn.deadline) if wave and turn.deadline else {}
-        try:
-            for warning in assess_study(study):
-                Progress().note(warning)
-            judging = judge_wave(wave) if wave else None
-        finally:  # raters need neither scores nor the judge, whatever becomes of those
-            open_collected_waves(study)
-    if wave is None:
-        return WaveRun(None, idle_reason=turn.reason)
+        if (wave := turn.wave) is None:
+            return WaveRun(None, idle_reason=turn.reason)
+        stopped = {step: _take(step, wave, turn.deadline) for step in STEPS}
     wave.refresh_from_db()
+    judging = None
+    if (judge := study.design.judge) and (of_judge := stopped[JUDGE]) is not None:
+        judging = judge_run(wave, judge.name, of_judge.get(judge.name, ""))
+    problems = (dropped_models(wave) if turn.deadline else {}) | (stopped[COLLECT] or {})
     return WaveRun(wave, _tallies(wave, problems), turn.reason, judging)
 
 
-def _collect(wave: Wave, deadline: datetime) -> dict[str, str]:
+def _take(step: Step, wave: Wave, window_end: datetime | None) -> dict[str, str] | None:
+    """Returns, by model name, why a model was stopped, or None where no call was due."""
+    deadline, stopped = window_end if step.in_window else None, None
+    jobs = step.jobs(wave) if deadline or not step.in_window else []
     with Progress() as progress:
-        calls = counted(missing_responses(wave).count(), "response")
-        progress.note(
-            f"Week {wave.number}: collecting {calls}, "
-            f"until {deadline:%Y-%m-%d %H:%M} UTC at the latest."
-        )
-        problems = collect_wave(wave, progress, deadline)
-    look_up_shutdowns(wave)
-    return problems
-
-
-def open_collected_waves(study: Study) -> None:
-    """Earlier ones too: a run may have been killed between collecting and opening."""
-    for wave in study.waves.weekly().filter(imported=False, frozen_at=None):
-        if wave.responses.rateable().exists():
-            open_for_rating(wave)
+        if calls := sum(job.units.filter(status__in=UNFINISHED).count() for job in jobs):
+            doing = step.doing.format(counted(calls, step.noun))
+            until = f", until {deadline:%Y-%m-%d %H:%M} UTC at the latest" if deadline else ""
+            progress.note(f"Week {wave.number}: {doing}{until}.")
+            stopped = run_jobs(jobs, progress, deadline)
+    for warning in step.then(wave, bool(calls)):
+        progress.note(warning)
+    return stopped
 
 
 def _tallies(wave: Wave, problems: dict[str, str]) -> tuple[ModelTally, ...]:

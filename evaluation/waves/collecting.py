@@ -1,22 +1,19 @@
-"""Planning a wave's calls, and collecting them."""
+"""Planning a wave's calls, and the jobs that make them."""
 
 import platform
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime
 from importlib.metadata import PackageNotFoundError, version
 
 from django.db import transaction
 from django.db.models import QuerySet
 
 from evaluation.common.errors import UserError
-from evaluation.common.progress import Progress
 from evaluation.common.seeds import derive_seed
 from evaluation.design.model_specs import ModelSpec
 from evaluation.models import Prompt, Response, Study, StudyModel, Wave
 from evaluation.providers import Request
 from evaluation.running.job import UNFINISHED, Job
-from evaluation.running.runner import run_jobs
 from evaluation.running.spending import wave_budget
 from evaluation.scoring import samples_for, temperature_for
 
@@ -65,13 +62,12 @@ def missing_responses(wave: Wave) -> QuerySet[Response]:
     return wave.responses.filter(status__in=UNFINISHED)
 
 
-def collect_wave(wave: Wave, progress: Progress, deadline: datetime | None) -> dict[str, str]:
-    """Ask for the responses that are missing. Returns, by model name, why a model was stopped."""
-    jobs = response_jobs(wave)
-    waiting = set(missing_responses(wave).values_list("model__name", flat=True))
-    dropped = sorted(waiting - {job.spec.name for job in jobs})
+def dropped_models(wave: Wave) -> dict[str, str]:
+    """By name, the remedy for each model that lacks responses and cannot be asked any more."""
+    called = [spec.name for spec in wave.study.design.models]
+    lacking = missing_responses(wave).exclude(model__name__in=called)
     problem = "It is no longer in the study file. Put it back to finish it."
-    return dict.fromkeys(dropped, problem) | run_jobs(jobs, progress, deadline)
+    return dict.fromkeys(lacking.values_list("model__name", flat=True), problem)
 
 
 def response_jobs(wave: Wave) -> list[Job]:

@@ -1,5 +1,6 @@
 """Waves and audits through the queue, on a real PostgreSQL, with workers in their own processes."""
 
+import json
 import subprocess
 import time
 from collections import Counter
@@ -105,6 +106,38 @@ def test_an_audits_local_model_waits_for_a_gpu_worker(site, url, tmp_path):
         site.run("worker", "--queue", "gpu", "--until-idle")
     assert query(url, scored) == [(48,)]
     assert len(service.calls) == 24
+
+
+@pytest.mark.parametrize(
+    "jobs",
+    [
+        [("api", "collect", ["models", "until"]), ("between", "after_responses", ["until"])],
+        [("api", "judge", ["models"]), ("between", "after_verdicts", [])],
+    ],
+    ids=["collecting", "judging"],
+)
+def test_jobs_that_release_0_1_0_left_in_the_queue_still_run(site, url, jobs):
+    judging = jobs[0][1] == "judge"
+    with FakeService() as service, FakeService(lambda _: "[[A]]") as judge:
+        entries = [service.toml("a"), service.toml("b"), judge.toml("judge")]
+        load_study(site, "".join(entries[:2]) + entries[2].replace("[[models]]", "[judge]"), 2)
+        if judging:
+            site.run("run_wave", "weekly")
+            query(url, "UPDATE evaluation_judgment SET status = 'pending', verdict = NULL")
+        else:
+            site.run("run_wave", "weekly", "--queue")
+            query(url, "DELETE FROM procrastinate_jobs")
+        known = {"models": ["judge"] if judging else ["a", "b"], "until": "2100-01-01T00:00+00:00"}
+        for queue, task, names in jobs:
+            arguments = json.dumps({"wave": 1} | {name: known[name] for name in names})
+            query(
+                url,
+                "INSERT INTO procrastinate_jobs (queue_name, task_name, args) "
+                f"VALUES ('{queue}', '{task}', '{arguments}')",
+            )
+        site.run("worker", "--until-idle")
+    assert len(query(url, ANSWERS)) == 4
+    assert query(url, "SELECT verdict, count(*) FROM evaluation_judgment GROUP BY 1") == [("A", 4)]
 
 
 def test_without_postgresql_the_queue_says_what_it_needs(site):

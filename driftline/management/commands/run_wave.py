@@ -4,7 +4,6 @@ from typing import Any
 
 from django.utils import timezone
 
-from analysis.stored.updating import alert_if_configured
 from driftline.queue import require_queue
 from driftline.runs.weekly import WaveRun, run_wave
 from evaluation.common import cli
@@ -54,8 +53,6 @@ class Command(cli.Command):
             return
         with interruptible():
             run = run_wave(study, options["week"])
-        for warning in alert_if_configured(study):
-            self.note(warning)
         self._report(run)
 
     def _report(self, run: WaveRun) -> None:

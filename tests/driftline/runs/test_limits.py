@@ -10,7 +10,7 @@ from django.db import connection
 from django.utils import timezone
 from pydantic import ValidationError
 
-from driftline.runs import weekly
+from driftline.runs import steps, weekly
 from evaluation.common.progress import Progress
 from evaluation.design.model_specs import OpenAISpec
 from evaluation.design.schema import Design
@@ -18,8 +18,9 @@ from evaluation.models import Response, Runner, Study, Wave
 from evaluation.providers import Request
 from evaluation.running import claims, pacing
 from evaluation.running.costs import UNIT, money, reported_tokens
+from evaluation.running.runner import run_jobs
 from evaluation.running.spending import wave_budget
-from evaluation.waves.collecting import collect_wave
+from evaluation.waves.collecting import response_jobs
 from evaluation.waves.scheduling import take_turn
 from ratings.access import invite_rater
 from tests.support.factories import command, study_of
@@ -57,7 +58,7 @@ def collect_twice_at_once(study):
 
     def collect(_):
         try:
-            return collect_wave(Wave.objects.get(pk=wave.pk), Progress(), None)
+            return run_jobs(response_jobs(Wave.objects.get(pk=wave.pk)), Progress())
         finally:
             connection.close()
 
@@ -183,7 +184,7 @@ def test_a_dead_runs_units_are_taken_over_and_its_calls_stay_charged(service, mo
     Response.objects.filter(position=0).update(claimed_by="dead")
     budget.open()
     budget.reserve(10 * UNIT, "dead")
-    assert collect_wave(Wave.objects.get(), Progress(), None) == {}
+    assert run_jobs(response_jobs(Wave.objects.get()), Progress()) == {}
     assert (len(service.calls), spent(), Runner.objects.count()) == (20, 150, 0)
 
 
@@ -221,11 +222,11 @@ def test_a_dry_run_without_prices_gives_no_total(service):
     assert "give b an input_price" in text
 
 
-@pytest.mark.parametrize("step", ["assess_study", "judge_wave"])
+@pytest.mark.parametrize("step", ["assess_study", "begin_judging"])
 def test_rating_opens_though_a_later_step_breaks(service, monkeypatch, step):
     study = study_of(service.spec("a"))
     invite_rater(study, "rater-1", simulated=True)
-    monkeypatch.setattr(weekly, step, lambda _: 1 / 0)
+    monkeypatch.setattr(steps, step, lambda _: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         weekly.run_wave(study)
     assert Wave.objects.get().rating_opened_at

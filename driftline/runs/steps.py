@@ -1,0 +1,57 @@
+"""The steps of a wave. `run_wave` takes them in one process, and the workers share them out."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from analysis.stored.updating import alert_if_configured
+from evaluation.judge.asking import judge_jobs
+from evaluation.judge.run import begin_judging, end_judging
+from evaluation.models import Wave
+from evaluation.running.job import Job
+from evaluation.signals import look_up_shutdowns
+from evaluation.waves.assessment import assess_study
+from evaluation.waves.collecting import response_jobs
+from ratings.assignment.assigning import open_for_rating
+
+
+@dataclass(frozen=True)
+class Step:
+    """Calls to models, and what follows once they are over. Both are safe to repeat.
+
+    The names are those of jobs in the queue, so they must not change.
+    """
+
+    name: str
+    jobs: Callable[[Wave], list[Job]]
+    doing: str  # for progress, with {} for the number of calls
+    noun: str
+    then_name: str
+    then: Callable[[Wave, bool], Iterator[str]]  # told if calls were due; yields warnings
+    in_window: bool = False  # its calls end with the wave's window
+
+
+def _after_responses(wave: Wave, asked: bool) -> Iterator[str]:
+    if asked:
+        look_up_shutdowns(wave)
+    try:
+        yield from assess_study(wave.study)
+    finally:  # raters need neither scores nor the judge, whatever becomes of those
+        # Earlier waves too: a run may have been killed between collecting and opening.
+        for each in wave.study.waves.weekly().filter(imported=False, frozen_at=None):
+            if each.responses.rateable().exists():
+                open_for_rating(each)
+    yield from begin_judging(wave)
+
+
+def _after_verdicts(wave: Wave, asked: bool) -> Iterator[str]:
+    yield from end_judging(wave)
+    yield from alert_if_configured(wave.study)
+
+
+COLLECT = Step(
+    "collect", response_jobs, "collecting {}", "response", "after_responses", _after_responses, True
+)
+JUDGE = Step(
+    "judge", judge_jobs, "asking the judge for {}", "comparison", "after_verdicts", _after_verdicts
+)
+STEPS = (COLLECT, JUDGE)
