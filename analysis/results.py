@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.utils import timezone
 
+import evaluation.common.setup  # noqa: F401  (scripts import this module first)
 from analysis.models import Result, Snapshot
 from analysis.stored.data_version import data_version
 from analysis.stored.open_weeks import hidden_weeks, open_weeks

@@ -1,1 +1,25 @@
-"""The site: settings, routes, the console command, and commands that span apps."""
+"""Tells whether a language model changed, when, and with what evidence. See docs/python.md."""
+
+from driftline.api import (
+    analyze,
+    find_study,
+    load_study,
+    read_judgments,
+    read_ratings,
+    read_responses,
+    read_scores,
+    run_wave,
+)
+from evaluation.common.errors import UserError
+
+__all__ = [
+    "UserError",
+    "analyze",
+    "find_study",
+    "load_study",
+    "read_judgments",
+    "read_ratings",
+    "read_responses",
+    "read_scores",
+    "run_wave",
+]

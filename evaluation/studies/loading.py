@@ -1,16 +1,25 @@
 """Storing a study file, for the first time or over an earlier version."""
 
+from pathlib import Path
+
 from django.db import transaction
 
-from evaluation.judge.identity import replace_judge
+from evaluation.judge.identity import judge_under_study, replace_judge
 from evaluation.models import Prompt, Response, Study, StudyModel
 from evaluation.running.job import UNFINISHED
 from evaluation.studies.changes import PROMPT_FIELDS, protocol_changes, refuse_impossible
 from evaluation.studies.finding import create_study
 from evaluation.studies.preregistration import guarding_plan, record_amendment
-from evaluation.studies.study_file import StudyPlan
+from evaluation.studies.study_file import StudyPlan, read_study_file
 
 UNDER_WAY = "is under way, and these changes could pass for drift"
+
+
+def load_file(path: Path, amendment_reason: str = "") -> tuple[Study, list[str]]:
+    """Returns the study, and what its user should know."""
+    plan = read_study_file(path)
+    study = load_study(plan, amendment_reason)
+    return study, [*plan.notes, *judge_under_study(study)]
 
 
 @transaction.atomic

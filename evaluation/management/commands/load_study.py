@@ -5,9 +5,7 @@ from typing import Any
 
 from evaluation.common import cli
 from evaluation.common.text import counted
-from evaluation.judge import judge_under_study
-from evaluation.studies.loading import load_study
-from evaluation.studies.study_file import read_study_file
+from evaluation.studies.loading import load_file
 
 
 class Command(cli.Command):
@@ -20,13 +18,12 @@ class Command(cli.Command):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        plan = read_study_file(options["file"])
-        study = load_study(plan, options["amend"])
-        for note in [*plan.notes, *judge_under_study(study)]:
+        study, notes = load_file(options["file"], options["amend"])
+        for note in notes:
             self.note(note)
-        models = len(plan.design.models)
+        models = len(study.design.models)
         self.say(
-            f"Loaded {study.name}: {counted(len(plan.prompts), 'prompt')}, "
+            f"Loaded {study.name}: {counted(study.prompts.count(), 'prompt')}, "
             f"{counted(models, 'model')}. Bank SHA-256: {study.bank_hash()}"
         )
         name = shlex.quote(study.name)
