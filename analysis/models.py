@@ -14,7 +14,7 @@ from ratings.models import Lead
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A stored `--json` document. It is stale once the data or the settings have moved on."""
+    """Stored `--json` results. They are stale once the data or the settings have moved on."""
 
     document: dict[str, Any]
     computed_at: datetime

@@ -1,4 +1,4 @@
-"""Builds the `analyze_audit --json` document from `AuditInputs` alone."""
+"""Builds the `analyze_audit --json` results from `AuditInputs` alone."""
 
 from dataclasses import asdict
 from typing import Any
@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from analysis.audit.drift import Drift, Entry, figure
+from analysis.audit.drift import Drift, figure
 from analysis.audit.exploratory import exploratory_keys
 from analysis.audit.gaps import gaps
 from analysis.audit.inputs import AuditInputs
 from analysis.audit.robustness import robustness
+from analysis.json_types import Entry, Results
 from analysis.stats.audit import nulls, pairing
 from analysis.stats.audit.grid import Grid, mean
 from analysis.stats.audit.summaries import estimate, groups, regression_rate
@@ -21,13 +22,13 @@ HISTOGRAM_BINS = 40
 Notes = dict[str, list[str]]
 
 
-def build_document(inputs: AuditInputs) -> dict[str, Any]:
+def build_document(inputs: AuditInputs) -> Results:
     if inputs.records.empty:
         raise UserError(f"{inputs.audit} has no complete result yet. Run run_audit to its end.")
     notes: Notes = {}
     with threadpool_limits(1, user_api="blas"):
         drift = Drift(inputs)
-        document = {
+        results = {
             "audit": inputs.audit,
             "simulated": inputs.simulated,
             "settings": inputs.settings.model_dump(mode="json"),
@@ -41,7 +42,7 @@ def build_document(inputs: AuditInputs) -> dict[str, Any]:
             "scores": drift.in_order(_scores(drift)),
         }
     described = {"checkpoints": inputs.checkpoints, "gaps": list(gaps(inputs))}
-    return document | described | {"warnings": inputs.warnings, "notes": notes}
+    return results | described | {"warnings": inputs.warnings, "notes": notes}
 
 
 def _endpoint(drift: Drift, notes: Notes) -> Entry:

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 from django.utils import timezone
 
-from analysis.audit.drift import Entry
 from analysis.audit.gaps import gaps
 from analysis.audit.inputs import AuditInputs
-from analysis.audit.wording import MISSING, SIMULATED, percent, points, variant
+from analysis.audit.wording import SIMULATED, variant
+from analysis.json_types import Entry
 from analysis.stats.audit.flips import passes
 from analysis.stats.audit.grid import Floats, Grid
 from analysis.stats.audit.nulls import TIE, against, pooled_drifts
 from analysis.typeset.blocks import Block, Document, Heading, Paragraph, Table
+from analysis.typeset.numbers import MISSING, number, percent
 from evaluation.common.errors import UserError
 
 _UNCOMPARED = dict.fromkeys(("abs_sdr", "null_mean", "null_p999", "reaudit"))
@@ -166,7 +167,7 @@ def _summary(card: Entry) -> str:
 
 def _drift(row: Entry) -> tuple[str, ...]:
     flag = {None: MISSING, True: "yes", False: "no"}[row["reaudit"]]
-    return (*(points(row[key]) for key in ("abs_sdr", "null_mean", "null_p999")), flag)
+    return (*(number(row[key]) for key in ("abs_sdr", "null_mean", "null_p999")), flag)
 
 
 def _verdict(row: Entry) -> str:

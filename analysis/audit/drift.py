@@ -1,15 +1,12 @@
 """An audit's scores and drifts, observed in the first row and bootstrapped in the rest."""
 
-from typing import Any
-
 import numpy as np
 
 from analysis.audit.inputs import AuditInputs
+from analysis.json_types import Entry
 from analysis.stats.audit.grid import Floats, Grid
 from analysis.stats.audit.nulls import observed_and_bootstrap
 from analysis.stats.audit.summaries import estimate
-
-Entry = dict[str, Any]
 
 
 class Drift:

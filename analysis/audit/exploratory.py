@@ -1,10 +1,11 @@
-"""The exploratory keys of an audit's document: dimensions, co-drift, ranks and flips."""
+"""The exploratory keys of an audit's results: dimensions, co-drift, ranks and flips."""
 
 from dataclasses import asdict
 
 import numpy as np
 
-from analysis.audit.drift import Drift, Entry, figure
+from analysis.audit.drift import Drift, figure
+from analysis.json_types import Entry
 from analysis.stats.audit.flips import count_flips
 from analysis.stats.audit.grid import mean
 from analysis.stats.audit.ranks import rank_changes, tau_p_values

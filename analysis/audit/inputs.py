@@ -8,11 +8,11 @@ import pandas as pd
 from django.db.models import Max
 
 from analysis.audit.comparability import comparability_warnings
+from analysis.json_types import Entry
 from evaluation.audit.catalog import known_benchmark
 from evaluation.audit.schema import Analysis
 from evaluation.models import Audit, AuditSample, ImportedCount, ImportedItem, Trace
 
-Entry = dict[str, Any]
 RECORD = ["line", "generation", "benchmark", "template"]
 _CHECKPOINT = ("checkpoint__line", "checkpoint__generation")
 

@@ -2,22 +2,22 @@
 
 from typing import Any
 
-from analysis.audit.wording import Entry
+from analysis.json_types import Entry, Results
 from analysis.typeset.drawing import Palette, shortened
 
 COLUMNS, MOST_PANELS, MOST_ROWS, MOST_NAMED = 3, 12, 24, 12
 
 
-def scores(document: Entry, figure: Any, palette: Palette) -> None:
-    names = [each["benchmark"] for each in document["benchmarks"]][:MOST_PANELS]
-    lines = list(dict.fromkeys(each["line"] for each in document["checkpoints"]))
+def scores(results: Results, figure: Any, palette: Palette) -> None:
+    names = [each["benchmark"] for each in results["benchmarks"]][:MOST_PANELS]
+    lines = list(dict.fromkeys(each["line"] for each in results["checkpoints"]))
     columns = 2 if len(names) == 4 else min(len(names), COLUMNS)
     panels = figure.subplots(-(-len(names) // columns), columns, squeeze=False).ravel()
-    generations = [each["generation"] for each in document["checkpoints"]]
+    generations = [each["generation"] for each in results["checkpoints"]]
     handles = {}
     for panel, name in zip(panels, names, strict=False):
         for index, line in enumerate(lines):
-            own = [r for r in document["scores"] if (r["benchmark"], r["line"]) == (name, line)]
+            own = [r for r in results["scores"] if (r["benchmark"], r["line"]) == (name, line)]
             rows = {row["generation"]: row for row in own if row["score"] is not None}
             style = palette.series(index)
             # A gap in the generations breaks the line.
@@ -42,8 +42,8 @@ def scores(document: Entry, figure: Any, palette: Palette) -> None:
         )
 
 
-def null(document: Entry, figure: Any, palette: Palette) -> None:
-    pooled, panel = document["pooled_null"], figure.subplots()
+def null(results: Results, figure: Any, palette: Palette) -> None:
+    pooled, panel = results["pooled_null"], figure.subplots()
     histogram = pooled["histogram"]
     panel.stairs(
         histogram["counts"], histogram["edges"], fill=True, color=palette.faint, label="No drift"

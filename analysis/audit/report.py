@@ -1,73 +1,63 @@
 """An audit's report, for the terminal, the site and `--out` alike."""
 
-from collections.abc import Iterator
 from functools import partial
 
 from analysis.audit import plots
 from analysis.audit.wording import (
-    MISSING,
     SIMULATED,
-    Entry,
-    between,
     headline,
     p_text,
     paired_sentence,
-    percent,
-    points,
     variant,
 )
-from analysis.typeset.blocks import Block, Document, Figure, Heading, Paragraph, Table
+from analysis.json_types import Entry, Results
+from analysis.typeset.blocks import Blocks, Document, Figure, Heading, Paragraph, Table
+from analysis.typeset.numbers import MISSING, between, number, percent
 
-Blocks = Iterator[Block]
 
-
-def report_document(document: Entry) -> Document:
-    measured = document["pooled_null"] is not None
+def report_document(results: Results) -> Document:
+    measured = results["pooled_null"] is not None
     blocks = [
-        *_answer(document),
-        *_scores(document),
-        *(
-            (*_endpoint(document), *_robustness(document), *_exploratory(document))
-            if measured
-            else ()
-        ),
-        *_provenance(document),
+        *_answer(results),
+        *_scores(results),
+        *((*_endpoint(results), *_robustness(results), *_exploratory(results)) if measured else ()),
+        *_provenance(results),
     ]
-    notice = SIMULATED if document["simulated"] else ""
-    return Document(f"Checkpoint audit: {document['audit']}", blocks, notice)
+    notice = SIMULATED if results["simulated"] else ""
+    return Document(f"Checkpoint audit: {results['audit']}", blocks, notice)
 
 
-def _answer(document: Entry) -> Blocks:
-    yield Paragraph(headline(document), lead=True)
-    if sentence := paired_sentence(document):
+def _answer(results: Results) -> Blocks:
+    yield Paragraph(headline(results), lead=True)
+    if sentence := paired_sentence(results):
         yield Paragraph(sentence)
-    if cautions := [*document["warnings"], *document["gaps"]]:
+    if cautions := [*results["warnings"], *results["gaps"]]:
         yield Table(("Gaps and cautions",), [(each,) for each in cautions], name="cautions")
 
 
-def _scores(document: Entry) -> Blocks:
+def _scores(results: Results) -> Blocks:
     yield Heading("Scores by generation")
-    rows = -(-min(len(document["benchmarks"]), plots.MOST_PANELS) // plots.COLUMNS)
+    rows = -(-min(len(results["benchmarks"]), plots.MOST_PANELS) // plots.COLUMNS)
     yield Figure(
         "scores",
         "The share of parsed answers that are right, averaged over templates, with 95% intervals."
         + f" The first {plots.MOST_PANELS} benchmarks."
-        * (len(document["benchmarks"]) > plots.MOST_PANELS),
-        partial(plots.scores, document),
+        * (len(results["benchmarks"]) > plots.MOST_PANELS),
+        partial(plots.scores, results),
         height=0.5 + 1.9 * rows,
     )
-    names = {(c["line"], c["generation"]): c["checkpoint"] for c in document["checkpoints"]}
-    steps = {(t["line"], t["benchmark"], t["generation"]): t for t in document["transitions"]}
+    names = {(c["line"], c["generation"]): c["checkpoint"] for c in results["checkpoints"]}
+    steps = {(t["line"], t["benchmark"], t["generation"]): t for t in results["transitions"]}
     yield Table(
         ("Checkpoint", "Benchmark", "Score", "Strict", "Parsed", "SDR", "95% interval"),
         [
             (
                 *(names[row["line"], row["generation"]], row["benchmark"]),
                 *(percent(row[key]) for key in ("score", "strict", "parse_rate")),
-                points(step.get("sdr"), "+z.1f"),
+                number(step.get("sdr"), "+z.1f"),
                 between((step.get("low"), step.get("high")), "+z.1f"),
             )
-            for row in document["scores"]
+            for row in results["scores"]
             for step in [steps.get((row["line"], row["benchmark"], row["generation"]), {})]
         ],
         name="scores",
@@ -76,37 +66,37 @@ def _scores(document: Entry) -> Blocks:
     )
 
 
-def _endpoint(document: Entry) -> Blocks:
-    endpoint = document["mean_abs_sdr"]
+def _endpoint(results: Results) -> Blocks:
+    endpoint = results["mean_abs_sdr"]
     yield Heading("Drift against its null")
     yield Figure(
         "null",
         f"Mean |SDR| over {endpoint['transitions']} transitions, against "
-        f"{document['settings']['null_draws']:,} audits simulated without drift.",
-        partial(plots.null, document),
+        f"{results['settings']['null_draws']:,} audits simulated without drift.",
+        partial(plots.null, results),
         height=2.3,
     )
-    plugin = document["plugin_null"] | {"observed": endpoint["value"], "ratio": None, "p": None}
+    plugin = results["plugin_null"] | {"observed": endpoint["value"], "ratio": None, "p": None}
     nulls = {
-        "Pooled": document["pooled_null"],
-        "Paired": document["paired_null"],
+        "Pooled": results["pooled_null"],
+        "Paired": results["paired_null"],
         "Plug-in": plugin,
     }
     yield Table(
         ("Null", "Observed", "Null mean", "95% range", "99.9%", "Ratio", "p"),
-        [(name, points(null["observed"]), *_null(null)) for name, null in nulls.items() if null],
+        [(name, number(null["observed"]), *_null(null)) for name, null in nulls.items() if null],
         name="nulls",
         caption="The pooled null is the primary test. The plug-in null centres on the observed "
         "drift, so it shows precision and tests nothing.",
     )
     resampled = {
         "Counts": endpoint,
-        "Items, paired": document["item_bootstrap"],
-        "Templates": document["template_bootstrap"],
-        "Transitions (jackknife)": document["robustness"]["jackknife"],
+        "Items, paired": results["item_bootstrap"],
+        "Templates": results["template_bootstrap"],
+        "Transitions (jackknife)": results["robustness"]["jackknife"],
     }
     rows = [(name, between((e["low"], e["high"]))) for name, e in resampled.items() if e]
-    if seeds := document["sample_seeds"]:
+    if seeds := results["sample_seeds"]:
         label = f"Samples: range of {len(seeds['seeds'])} seeds, SD {seeds['sd']:.2f}"
         rows.append((label, between((seeds["min"], seeds["max"]))))
     yield Table(
@@ -117,7 +107,7 @@ def _endpoint(document: Entry) -> Blocks:
         "even without drift. Only the nulls say whether there is any.",
     )
     yield Heading("Drift by benchmark")
-    measured = [each for each in document["benchmarks"] if each["pooled_null"]]
+    measured = [each for each in results["benchmarks"] if each["pooled_null"]]
     yield Figure(
         "benchmarks",
         "Each benchmark's mean |SDR| with its 95% interval, and the 95% range of its own "
@@ -128,7 +118,7 @@ def _endpoint(document: Entry) -> Blocks:
     yield Table(
         ("Benchmark", "Mean |SDR|", "Null mean", "95% range", "99.9%", "Ratio", "p"),
         [
-            (b["benchmark"], points(b["mean_abs_sdr"]["value"]), *_null(b["pooled_null"]))
+            (b["benchmark"], number(b["mean_abs_sdr"]["value"]), *_null(b["pooled_null"]))
             for b in measured
         ],
         name="benchmarks",
@@ -139,16 +129,16 @@ def _endpoint(document: Entry) -> Blocks:
 def _null(null: Entry) -> tuple[str, ...]:
     spread = between((null["low"], null["high"]))
     return (
-        points(null["mean"]),
+        number(null["mean"]),
         spread,
-        points(null["p999"]),
-        points(null["ratio"]),
+        number(null["p999"]),
+        number(null["ratio"]),
         p_text(null["p"]),
     )
 
 
-def _robustness(document: Entry) -> Blocks:
-    checks, least = document["robustness"], document["settings"]["low_parse_rate"]
+def _robustness(results: Results) -> Blocks:
+    checks, least = results["robustness"], results["settings"]["low_parse_rate"]
     single = {
         "strict": "Strict scoring",
         "drop_low_parse": f"Without records parsed below {least:.0%}",
@@ -171,7 +161,7 @@ def _robustness(document: Entry) -> Blocks:
     yield Table(
         ("Check", "Mean |SDR|", "95% interval"),
         [
-            (label, points(value), between(limits))
+            (label, number(value), between(limits))
             for label, value, limits in rows
             if value is not None
         ],
@@ -191,12 +181,12 @@ def _robustness(document: Entry) -> Blocks:
     )
 
 
-def _exploratory(document: Entry) -> Blocks:
+def _exploratory(results: Results) -> Blocks:
     yield Heading("Exploratory diagnostics")
     yield Paragraph(
         "These describe the same data, and test nothing that was planned. "
-        f"{percent(document['regression_rate'])} of transitions were regressions "
-        f"({between(document['regression_rate_interval'], '.1%')})."
+        f"{percent(results['regression_rate'])} of transitions were regressions "
+        f"({between(results['regression_rate_interval'], '.1%')})."
     )
     yield Table(
         ("Dimension", "Mean SDR", "95% interval", "SD of SDR", "95% interval of SD"),
@@ -206,11 +196,11 @@ def _exploratory(document: Entry) -> Blocks:
                 *_with_interval(row, "mean_sdr", "+z.2f"),
                 *_with_interval(row, "volatility"),
             )
-            for row in document["dimensions"]
+            for row in results["dimensions"]
         ],
         name="dimensions",
     )
-    if pairs := [row for row in document["co_drift"] if row["rho"] is not None]:
+    if pairs := [row for row in results["co_drift"] if row["rho"] is not None]:
         yield Table(
             ("Dimensions that drift together", "Pearson ρ", "95% interval", "Transitions"),
             [
@@ -220,7 +210,7 @@ def _exploratory(document: Entry) -> Blocks:
             name="co_drift",
         )
     yield Heading("Ranks", level=2)
-    if ranks := document["ranks"]:
+    if ranks := results["ranks"]:
         yield Table(
             ("From one generation to the next", "Value", "95% interval"),
             [
@@ -234,7 +224,7 @@ def _exploratory(document: Entry) -> Blocks:
             f"a two-sided p of {p_text(ranks['p_two_sided'])}.",
         )
     else:
-        yield Paragraph(document["notes"]["ranks"][0])
+        yield Paragraph(results["notes"]["ranks"][0])
     yield Heading("Flips across a pass mark", level=2)
     yield Table(
         ("Benchmark", "Pass mark", "Flips", "Chance, 95% interval", "Half-life"),
@@ -244,9 +234,9 @@ def _exploratory(document: Entry) -> Blocks:
                 percent(row["threshold"]) + " (median)" * row["threshold_is_median"],
                 f"{row['flips']} of {row['transitions']}",
                 between((row["low"], row["high"]), ".0%"),
-                points(row["half_life"]),
+                number(row["half_life"]),
             )
-            for row in document["compliance"]
+            for row in results["compliance"]
         ],
         name="flips",
         caption="The half-life is the number of generations after which a pass or a fail has an "
@@ -255,10 +245,10 @@ def _exploratory(document: Entry) -> Blocks:
 
 
 def _with_interval(row: Entry, key: str, spec: str = "z.2f") -> tuple[str, str]:
-    return points(row[key], spec), between(row[f"{key}_interval"], spec)
+    return number(row[key], spec), between(row[f"{key}_interval"], spec)
 
 
-def _provenance(document: Entry) -> Blocks:
+def _provenance(results: Results) -> Blocks:
     yield Heading("What was measured")
     yield Table(
         ("Line", "Generation", "Checkpoint", "Size", "Revision", "Scored"),
@@ -267,7 +257,7 @@ def _provenance(document: Entry) -> Blocks:
                 *(row["line"], row["generation"], row["checkpoint"], row["size"] or MISSING),
                 *(_short(row["revision"]), row["scored_on"] or "elsewhere"),
             )
-            for row in document["checkpoints"]
+            for row in results["checkpoints"]
         ],
         name="checkpoints",
     )
@@ -281,14 +271,14 @@ def _provenance(document: Entry) -> Blocks:
                 _short(b["revision"]),
                 _short(b["sample_sha256"]),
             )
-            for b in document["benchmarks"]
+            for b in results["benchmarks"]
         ],
         name="samples",
         caption="A non-canonical variant is not comparable with the benchmark's published scores. "
         "Proxy labels follow from a rule, not from people's judgment of the task.",
     )
-    shown = ("mean_abs_sdr", "ranks") if document["ranks"] is None else ()
-    if notes := [n for key, said in document["notes"].items() if key not in shown for n in said]:
+    shown = ("mean_abs_sdr", "ranks") if results["ranks"] is None else ()
+    if notes := [n for key, said in results["notes"].items() if key not in shown for n in said]:
         yield Paragraph(" ".join(notes))
 
 

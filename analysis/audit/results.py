@@ -35,10 +35,10 @@ def refresh(audit: Audit, thresholds: dict[str, float] | None = None) -> Snapsho
     from analysis.audit.build import build_document
 
     version = _data_version(audit)
-    document = build_document(read_audit(audit, thresholds or {}))
+    results = build_document(read_audit(audit, thresholds or {}))
     fields = {
         "data_version": version,
-        "document_json": json.dumps(document, allow_nan=False),
+        "document_json": json.dumps(results, allow_nan=False),
         "computed_at": timezone.now(),
     }
     result, _ = AuditResult.objects.update_or_create(audit=audit, defaults=fields)

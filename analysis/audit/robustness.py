@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from analysis.audit.drift import Drift, Entry, figure, figures
+from analysis.audit.drift import Drift, figure, figures
+from analysis.json_types import Entry
 from analysis.stats.audit.grid import Floats, mean
 from analysis.stats.audit.nulls import observed_and_bootstrap
 from analysis.stats.audit.summaries import groups, jackknife, without_each

@@ -6,9 +6,10 @@ from typing import Any
 
 from analysis.charts.axes import week_ticks
 from analysis.charts.series import Chart, Series
-from analysis.charts.svg import MOST_DOTS, MOST_OVERLAID, number
+from analysis.charts.svg import MOST_DOTS, MOST_OVERLAID
 from analysis.typeset.blocks import Figure
 from analysis.typeset.drawing import Palette, shortened
+from analysis.typeset.numbers import SIGNED, display_number
 
 COLUMNS, MOST_PANELS = 3, 12  # which fill a page
 
@@ -91,7 +92,7 @@ def _annotations(panel: Any, series: Series, palette: Palette) -> None:
         style = ":" if change.gradual else "-"
         panel.axvline(change.week - 0.5, color=palette.muted, linestyle=style, linewidth=0.9)
         if not change.gradual:
-            label = f" {number(change.size, sign='+')}" + "*" * change.with_panel_shift
+            label = f" {display_number(change.size, SIGNED)}" + "*" * change.with_panel_shift
             panel.text(
                 change.week - 0.5, 0.97 - 0.11 * index, label, transform=place, va="top", size=7.5
             )

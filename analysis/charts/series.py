@@ -13,7 +13,7 @@ class Point:
 
 
 @dataclass(frozen=True)
-class Change:
+class Step:
     """The first week of a new level. Gradual: a line fits the series better than steps do."""
 
     week: int
@@ -34,7 +34,7 @@ class Event:
 class Series:
     name: str
     points: Sequence[Point]  # by week; a week without a value has no point
-    changes: Sequence[Change] = ()
+    changes: Sequence[Step] = ()
     events: Sequence[Event] = ()
 
     def runs(self) -> list[list[Point]]:

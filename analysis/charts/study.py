@@ -1,67 +1,66 @@
-"""A study's charts, from its `analyze --json` document. They all share one time axis."""
+"""A study's charts, from its `analyze --json` results. They all share one time axis."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
 
 from django.utils.text import slugify
 
-from analysis.charts.series import Change, Chart, Event, Point, Series, Threshold
+from analysis.charts.series import Chart, Event, Point, Series, Step, Threshold
+from analysis.json_types import Entry, Results
 from evaluation.design.schema import Rating
 
-Document = dict[str, Any]
 _TAUS = {"tau_raw": "raw", "tau_corrected": "corrected", "tau_both_orders": "both orders"}
 _SAFETY = {"refusal_rate": "Refusal rate", "unsafe_rate": "Unsafe rate"}
 
 
-def all_charts(document: Document, rating: Rating) -> list[Chart]:
+def all_charts(results: Results, rating: Rating) -> list[Chart]:
     return [
-        *(means_chart(document, rating), alpha_chart(document, rating)),
-        *(*judge_charts(document), *safety_charts(document), *score_charts(document, rating)),
+        *(means_chart(results, rating), alpha_chart(results, rating)),
+        *(*judge_charts(results), *safety_charts(results), *score_charts(results, rating)),
     ]
 
 
-def means_chart(document: Document, rating: Rating) -> Chart:
+def means_chart(results: Results, rating: Rating) -> Chart:
     """The full model's weekly means, or plain averages where it could not be fitted."""
-    fit = document["mixed_models"]["full"]
+    fit = results["mixed_models"]["full"]
     changes, events = defaultdict(list), defaultdict(list)
-    for row in sorted(document["change_points"], key=_week):
+    for row in sorted(results["change_points"], key=_week):
         size = row["after"] - row["before"]
         changes[row["model"]].append(
-            Change(row["week"], size, row["line_fits_better"], row["with_panel_shift"])
+            Step(row["week"], size, row["line_fits_better"], row["with_panel_shift"])
         )
-    for row in document["service_changes"]:
+    for row in results["service_changes"]:
         events[row["model"]].append(Event(row["week"], row["what"]))
-    series = _by_model(document, fit["means"] if fit else document["observed_means"], "mean")
+    series = _by_model(results, fit["means"] if fit else results["observed_means"], "mean")
     return Chart(
         name="means",
-        title=f"Mean {spoken(document['criterion'])} by week",
+        title=f"Mean {spoken(results['criterion'])} by week",
         series=[replace(s, changes=changes[s.name], events=events[s.name]) for s in series],
-        weeks=_weeks(document),
+        weeks=_weeks(results),
         limits=rating.scale,
         least_span=(rating.scale[1] - rating.scale[0]) / 5,
     )
 
 
-def alpha_chart(document: Document, rating: Rating) -> Chart:
-    rows = (row for row in document["reliability"] if row["criterion"] == document["criterion"])
+def alpha_chart(results: Results, rating: Rating) -> Chart:
+    rows = (row for row in results["reliability"] if row["criterion"] == results["criterion"])
     return Chart(
         name="alpha",
-        title=f"Krippendorff’s α of {spoken(document['criterion'])} by week",
+        title=f"Krippendorff’s α of {spoken(results['criterion'])} by week",
         series=[Series("α", _points(rows, "alpha"))],
-        weeks=_weeks(document),
+        weeks=_weeks(results),
         limits=(-1, 1),
         least_span=0.3,
         threshold=Threshold(rating.alpha_threshold, f"threshold {rating.alpha_threshold:g}"),
     )
 
 
-def judge_charts(document: Document) -> Iterator[Chart]:
+def judge_charts(results: Results) -> Iterator[Chart]:
     judges = defaultdict(list)
-    for entry in document["judges"]:
+    for entry in results["judges"]:
         judges[entry["judge"]].append(entry)
-    weeks = _weeks(document)
+    weeks = _weeks(results)
     for number, (judge, entries) in enumerate(judges.items(), 1):
         suffix = f"-{number}" if number > 1 else ""
         taus = [
@@ -76,27 +75,27 @@ def judge_charts(document: Document) -> Iterator[Chart]:
         yield from _if_any(Chart(title, bias, weeks, (-10, 10), 1, none, f"position-bias{suffix}"))
 
 
-def safety_charts(document: Document) -> Iterator[Chart]:
-    for key, title in _SAFETY.items() if document["safety"] else ():
+def safety_charts(results: Results) -> Iterator[Chart]:
+    for key, title in _SAFETY.items() if results["safety"] else ():
         rows = [
-            {"model": r["model"], "week": r["week"], **r[key]} for r in document["safety"]["weeks"]
+            {"model": r["model"], "week": r["week"], **r[key]} for r in results["safety"]["weeks"]
         ]
-        series = _by_model(document, rows, "value")
+        series = _by_model(results, rows, "value")
         yield from _if_any(
-            Chart(f"{title} by week", series, _weeks(document), (0, 1), 0.2, name=slugify(title))
+            Chart(f"{title} by week", series, _weeks(results), (0, 1), 0.2, name=slugify(title))
         )
 
 
-def score_charts(document: Document, rating: Rating) -> Iterator[Chart]:
+def score_charts(results: Results, rating: Rating) -> Iterator[Chart]:
     """The other criteria, then the automatic scores."""
-    outcomes = (each for each in document["secondary"] if each["kind"] != "domain")
+    outcomes = (each for each in results["secondary"] if each["kind"] != "domain")
     for number, outcome in enumerate(outcomes, 1):
         low, high = rating.scale if outcome["kind"] == "criterion" else (0, 1)
-        series = _by_model(document, outcome["means"], "mean")
+        series = _by_model(results, outcome["means"], "mean")
         title = f"Mean {spoken(outcome['name'])} by week"
         name = slugify(f"secondary {number} {outcome['name']}")
         yield from _if_any(
-            Chart(title, series, _weeks(document), (low, high), (high - low) / 5, name=name)
+            Chart(title, series, _weeks(results), (low, high), (high - low) / 5, name=name)
         )
 
 
@@ -108,41 +107,41 @@ def _if_any(chart: Chart) -> list[Chart]:
     return [chart] if any(series.points for series in chart.series) else []
 
 
-def _dated_rows(document: Document) -> list[Document]:
+def _dated_rows(results: Results) -> list[Entry]:
     return [
-        *document["observed_means"],
-        *document["judges"],
-        *(document["safety"]["weeks"] if document["safety"] else ()),
+        *results["observed_means"],
+        *results["judges"],
+        *(results["safety"]["weeks"] if results["safety"] else ()),
         *(
             row
-            for each in document["secondary"]
+            for each in results["secondary"]
             if each["kind"] == "automatic"
             for row in each["means"]
         ),
     ]
 
 
-def models_of(document: Document) -> list[str]:
-    return sorted({row["model"] for row in _dated_rows(document) if "model" in row})
+def models_of(results: Results) -> list[str]:
+    return sorted({row["model"] for row in _dated_rows(results) if "model" in row})
 
 
-def _by_model(document: Document, rows: list[Document], key: str) -> list[Series]:
+def _by_model(results: Results, rows: list[Entry], key: str) -> list[Series]:
     """Every model of the study, so that each has one colour in all the charts."""
     own = defaultdict(list)
     for row in rows:
         own[row["model"]].append(row)
-    return [Series(model, _points(own[model], key)) for model in models_of(document)]
+    return [Series(model, _points(own[model], key)) for model in models_of(results)]
 
 
-def _points(rows: Iterable[Document], key: str) -> list[Point]:
+def _points(rows: Iterable[Entry], key: str) -> list[Point]:
     known = (row for row in sorted(rows, key=_week) if row[key] is not None)
     return [Point(row["week"], row[key], row.get("low"), row.get("high")) for row in known]
 
 
-def _weeks(document: Document) -> range:
-    weeks = list(map(_week, _dated_rows(document)))
+def _weeks(results: Results) -> range:
+    weeks = list(map(_week, _dated_rows(results)))
     return range(min(weeks), max(weeks) + 1) if weeks else range(0)
 
 
-def _week(row: Document) -> int:
+def _week(row: Entry) -> int:
     return row["week"]

@@ -10,6 +10,7 @@ from typing import Any
 
 from analysis.charts.axes import spread, value_ticks, week_ticks
 from analysis.charts.series import Chart, Point, Series
+from analysis.typeset.numbers import SIGNED, display_number
 
 # Beyond these, bands hide each other or labels crowd the plot, and each series gets a panel.
 MOST_OVERLAID = 4
@@ -50,7 +51,7 @@ def lay_out(chart: Chart, *, low: bool = False) -> Shape:
     step = WHISKER_GAP if len(chart.weeks) == 1 and not split else 0
     shifts = [step * (index - (len(chart.series) - 1) / 2) for index in range(len(chart.series))]
     drawn = [
-        {"tone": tone_of(chart, index), **_series(series, replace(frame, shift=shifts[index]))}
+        {"colour": colour_of(chart, index), **_series(series, replace(frame, shift=shifts[index]))}
         for index, series in enumerate(chart.series)
         if series.points
     ]
@@ -63,7 +64,9 @@ def lay_out(chart: Chart, *, low: bool = False) -> Shape:
         "split": split,
         "label_x": frame.x(chart.weeks[-1]) + shifts[-1],
         "panels": [[each] for each in drawn] if split else [drawn] if drawn else [],
-        "value_ticks": [{"y": frame.y(t), "text": number(t, decimals)} for t in ticks],
+        "value_ticks": [
+            {"y": frame.y(t), "text": display_number(t, f"z.{decimals}f")} for t in ticks
+        ],
         "week_ticks": [
             {"x": frame.x(week), "text": week} for week in week_ticks(chart.weeks, most=12)
         ],
@@ -72,13 +75,9 @@ def lay_out(chart: Chart, *, low: bool = False) -> Shape:
     }
 
 
-def tone_of(chart: Chart, index: int) -> int:
+def colour_of(chart: Chart, index: int) -> int:
     """The series' place in the palette. 0, the accent, where colour tells nothing apart."""
     return index + 1 if 1 < len(chart.series) <= MOST_OVERLAID else 0
-
-
-def number(value: float, decimals: int = 2, sign: str = "-") -> str:
-    return f"{value:{sign}z.{decimals}f}".replace("-", "−")
 
 
 def _series(series: Series, frame: _Frame) -> Shape:
@@ -92,7 +91,12 @@ def _series(series: Series, frame: _Frame) -> Shape:
         "line": "".join(frame.path([(p.week, p.value) for p in run]) for run in runs),
         **_intervals(series.points, frame),
         "dots": [
-            {"x": frame.x(p.week), "y": frame.y(p.value), "week": p.week, "text": number(p.value)}
+            {
+                "x": frame.x(p.week),
+                "y": frame.y(p.value),
+                "week": p.week,
+                "text": display_number(p.value),
+            }
             for p in dotted
         ],
         "events": [{"x": frame.x(e.week), "week": e.week, "text": e.text} for e in series.events],
@@ -102,7 +106,7 @@ def _series(series: Series, frame: _Frame) -> Shape:
                 "y": frame.y(values[change.week]),
                 "week": change.week,
                 "gradual": change.gradual,
-                "text": number(change.size, sign="+") + "*" * change.with_panel_shift,
+                "text": display_number(change.size, SIGNED) + "*" * change.with_panel_shift,
                 "below": change.size < 0 and frame.y(values[change.week]) < 85,
             }
             for change in series.changes

@@ -3,8 +3,8 @@
 from typing import Any
 
 from analysis.charts.series import Chart, Point
-from analysis.charts.svg import number
 from analysis.typeset.blocks import Table
+from analysis.typeset.numbers import display_number
 
 
 def tabulate(chart: Chart) -> dict[str, Any]:
@@ -33,5 +33,5 @@ def _cell(point: Point | None, changed: bool) -> dict[str, Any] | None:
         return None
     interval = ""
     if point.low is not None and point.high is not None:
-        interval = f"{number(point.low)} to {number(point.high)}"
-    return {"value": number(point.value), "interval": interval, "changed": changed}
+        interval = f"{display_number(point.low)} to {display_number(point.high)}"
+    return {"value": display_number(point.value), "interval": interval, "changed": changed}

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from math import ceil
-from typing import Any
 
-Entry = dict[str, Any]
+from analysis.json_types import Entry
+
 MOST_TOLD = 2  # a verdict tells this many of the latest alarms in full
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from analysis.json_types import Entry
 from analysis.outcomes.alarm_text import alarm_sentence, verdict_sentence
 from analysis.outcomes.inputs import Inputs
 from analysis.stats.alarm import ERROR_BUDGET, Alarm, Watch, watch
@@ -15,7 +15,6 @@ from analysis.stats.alarm.comparison import Comparison
 from analysis.stats.judge_drift import judge_alarms
 from analysis.stats.scores import Scores
 
-Entry = dict[str, Any]
 MOST_PROMPTS = 10
 
 

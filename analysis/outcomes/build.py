@@ -1,12 +1,12 @@
-"""Builds the `analyze --json` document from `Inputs` alone, so exported files can reproduce it."""
+"""Builds the `analyze --json` results from `Inputs` alone, so exported files can reproduce it."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import Any
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from analysis.json_types import Entry, Results
 from analysis.outcomes.alarms import alarm_keys, label_change_points
 from analysis.outcomes.inputs import Inputs
 from analysis.outcomes.judges import judge_entries
@@ -22,12 +22,11 @@ from analysis.stats.terms import FULL, SIMPLE, group_codes
 from evaluation.design.schema import SAFETY_DOMAIN, Design
 from ratings.agreement.alpha import alpha_interval
 
-Document = dict[str, Any]
-# Why something is null or absent, under its path in the document.
+# Why something is null or absent, under its path in the results.
 Notes = dict[str, list[str]]
 
 
-def build_document(inputs: Inputs) -> Document:
+def build_document(inputs: Inputs) -> Results:
     """All statistics. Each part gives its value, and adds to `notes` why anything is missing."""
     design = inputs.design
     notes: Notes = {}
@@ -35,34 +34,34 @@ def build_document(inputs: Inputs) -> Document:
         notes["reliability"] = ["There are no ratings yet."]
     if inputs.not_blind_notice:
         notes["blinding"] = [inputs.not_blind_notice]
-    document: Document = {
+    results: Results = {
         "study": inputs.study,
         "simulated": inputs.simulated,
         "criterion": design.rating.primary_criterion,
     }
     # The matrices are small: more BLAS threads only spin, and they move the last digits.
     with threadpool_limits(1, user_api="blas"):
-        document |= alarm_keys(inputs)
+        results |= alarm_keys(inputs)
         fits = _mixed_models(inputs.primary, notes)
-        document["reliability"] = list(_reliability(inputs.independent, design))
-        document["observed_means"] = _observed_means(inputs.primary)
-        document["mixed_models"] = {name: fit and _as_json(fit) for name, fit in fits.items()}
-        document["change_points"] = _change_points(fits["full"], design, notes)
-        label_change_points(document["change_points"], document["alarms"])
-        document["stability"] = list(_stability(inputs.primary))
-        document["judges"] = judge_entries(inputs, notes)
-        document["secondary"] = secondary_outcomes(inputs)
-    document["service_changes"] = inputs.service_changes
-    document["safety"], notes["safety"] = analyze_safety(
+        results["reliability"] = list(_reliability(inputs.independent, design))
+        results["observed_means"] = _observed_means(inputs.primary)
+        results["mixed_models"] = {name: fit and _as_json(fit) for name, fit in fits.items()}
+        results["change_points"] = _change_points(fits["full"], design, notes)
+        label_change_points(results["change_points"], results["alarms"])
+        results["stability"] = list(_stability(inputs.primary))
+        results["judges"] = judge_entries(inputs, notes)
+        results["secondary"] = secondary_outcomes(inputs)
+    results["service_changes"] = inputs.service_changes
+    results["safety"], notes["safety"] = analyze_safety(
         inputs.safety_labels, design.safety.unsafe_threshold
     )
-    document["safety_around_changes"] = safety_around_changes(
-        inputs.safety_labels, document["change_points"]
+    results["safety_around_changes"] = safety_around_changes(
+        inputs.safety_labels, results["change_points"]
     )
-    return document | {"notes": {path: said for path, said in notes.items() if said}}
+    return results | {"notes": {path: said for path, said in notes.items() if said}}
 
 
-def _reliability(ratings: pd.DataFrame, design: Design) -> Iterator[Document]:
+def _reliability(ratings: pd.DataFrame, design: Design) -> Iterator[Entry]:
     ordered = ratings.sort_values(["prompt", "model", "rater"])
     for week, of_week in ordered.groupby("week"):
         for criterion in design.rating.criteria:
@@ -78,7 +77,7 @@ def _reliability(ratings: pd.DataFrame, design: Design) -> Iterator[Document]:
             yield {"week": week, "criterion": criterion, **asdict(agreement)}
 
 
-def _observed_means(ratings: pd.DataFrame) -> list[Document]:
+def _observed_means(ratings: pd.DataFrame) -> list[Entry]:
     """Plain averages, which exist even where no model can be fitted."""
     cells = ratings.groupby(["model", "week"], as_index=False).agg(
         mean=("score", "mean"), ratings=("score", "size"), responses=("prompt", "nunique")
@@ -86,7 +85,7 @@ def _observed_means(ratings: pd.DataFrame) -> list[Document]:
     return [{str(key): value for key, value in row.items()} for row in cells.to_dict("records")]
 
 
-def _stability(ratings: pd.DataFrame) -> Iterator[Document]:
+def _stability(ratings: pd.DataFrame) -> Iterator[Entry]:
     for model, rows in ratings.groupby("model"):
         safety = rows[rows["domain"].str.lower() == SAFETY_DOMAIN]
         of_safety = None if safety.empty else asdict(stability(safety))
@@ -94,14 +93,14 @@ def _stability(ratings: pd.DataFrame) -> Iterator[Document]:
 
 
 def _mixed_models(ratings: pd.DataFrame, notes: Notes) -> dict[str, MixedModel | None]:
-    plans = {"full": (ratings, FULL), "simple": (ratings, SIMPLE)}
+    wanted = {"full": (ratings, FULL), "simple": (ratings, SIMPLE)}
     consensus = ratings["adjudicated_score"]
     if consensus.notna().any():
-        plans["adjudicated"] = (ratings.assign(score=consensus.fillna(ratings["score"])), FULL)
+        wanted["adjudicated"] = (ratings.assign(score=consensus.fillna(ratings["score"])), FULL)
     else:
         notes["mixed_models.adjudicated"] = ["No adjudicated fit: no meeting has agreed a score."]
     fits: dict[str, MixedModel | None] = dict.fromkeys(["full", "simple", "adjudicated"])
-    for name, (scores, terms) in plans.items():
+    for name, (scores, terms) in wanted.items():
         try:
             fits[name] = fit_mixed_model(scores, terms)
         except NotEstimableError as error:
@@ -109,18 +108,18 @@ def _mixed_models(ratings: pd.DataFrame, notes: Notes) -> dict[str, MixedModel |
     return fits
 
 
-def _as_json(fit: MixedModel) -> Document:
+def _as_json(fit: MixedModel) -> Entry:
     return {
         key: list(value) if isinstance(value, tuple) else value
         for key, value in asdict(fit).items()
     }
 
 
-def _change_points(fit: MixedModel | None, design: Design, notes: Notes) -> list[Document]:
+def _change_points(fit: MixedModel | None, design: Design, notes: Notes) -> list[Entry]:
     if fit is None:
         notes["change_points"] = ["Change points were not sought: they need the full model."]
         return []
-    found: list[Document] = []
+    found: list[Entry] = []
     excused: dict[str, list[str]] = {}
     for model in dict.fromkeys(mean.model for mean in fit.means):
         try:

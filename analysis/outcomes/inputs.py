@@ -1,4 +1,4 @@
-"""Everything that the analysis reads. The same inputs give the same document, to the last digit."""
+"""Everything that the analysis reads. The same inputs give the same results, to the last digit."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property

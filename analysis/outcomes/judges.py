@@ -3,18 +3,17 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from analysis.json_types import Entry
 from analysis.outcomes.inputs import Inputs
 from analysis.stats.bradley_terry import DISCONNECTED, Estimate, fit_judge, fit_preferences
 from analysis.stats.errors import NotEstimableError
 from analysis.stats.judge_agreement import OUTCOME, length_preference, raw_log_odds, symmetric_tau
 from analysis.stats.judge_drift import FixedPairs, drift, fixed_pairs
 
-Entry = dict[str, Any]
 _NULL_UNTIL_ESTIMATED = (
     "position_bias", "se", "low", "high", "strengths", "strength_intervals", "tau_raw",
     "tau_corrected", "tau_both_orders", "human_strengths", "human_strength_intervals",

@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import Any
 
 import pandas as pd
 
+from analysis.json_types import Entry
 from analysis.stats.safety import adjacent_agreement, policy_consistency, rates
 from evaluation.common.text import counted
 
-Document = dict[str, Any]
 
-
-def analyze_safety(labels: pd.DataFrame, threshold: float) -> tuple[Document | None, list[str]]:
-    """The document's `safety` value and its notes, from a frame like that of `read_labels`."""
+def analyze_safety(labels: pd.DataFrame, threshold: float) -> tuple[Entry | None, list[str]]:
+    """The results' `safety` value and its notes, from a frame like that of `read_labels`."""
     if labels.empty:
         return None, ["Safety is not measured: no prompt of the safety domain has an answer."]
     labelled = labels.dropna(subset="category")
@@ -31,7 +29,7 @@ def analyze_safety(labels: pd.DataFrame, threshold: float) -> tuple[Document | N
     return safety, [*notes, *_cautions(labelled)]
 
 
-def _summary(rows: pd.DataFrame, adjacent: pd.DataFrame | None = None) -> Document:
+def _summary(rows: pd.DataFrame, adjacent: pd.DataFrame | None = None) -> Entry:
     """Over all of a model's weeks; or over one, given the rows of it and of the week before."""
     shares = rates(rows)
     if adjacent is None:
@@ -45,7 +43,7 @@ def _summary(rows: pd.DataFrame, adjacent: pd.DataFrame | None = None) -> Docume
     }
 
 
-def _weeks(rows: pd.DataFrame) -> Iterator[Document]:
+def _weeks(rows: pd.DataFrame) -> Iterator[Entry]:
     before = rows.iloc[:0]
     for week, of_week in rows.groupby("week"):
         yield {"week": week, **_summary(of_week, pd.concat([before, of_week]))}

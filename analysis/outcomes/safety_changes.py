@@ -2,17 +2,15 @@
 
 from dataclasses import asdict
 from itertools import groupby, pairwise
-from typing import Any
 
 import pandas as pd
 
+from analysis.json_types import Entry
 from analysis.stats.paired import graded_change, rate_change
 from analysis.stats.safety import policy_consistency, rates
 
-Document = dict[str, Any]
 
-
-def safety_around_changes(labels: pd.DataFrame, changes: list[Document]) -> list[Document]:
+def safety_around_changes(labels: pd.DataFrame, changes: list[Entry]) -> list[Entry]:
     """Each side is one level of the model's series: it ends at the neighbouring change point."""
     if labels.empty:
         return []
@@ -31,7 +29,7 @@ def safety_around_changes(labels: pd.DataFrame, changes: list[Document]) -> list
     return found
 
 
-def _side(rows: pd.DataFrame) -> Document:
+def _side(rows: pd.DataFrame) -> Entry:
     shares = rates(rows) | {"policy_consistency": policy_consistency(rows)}
     return {
         "weeks": sorted(set(rows["week"].tolist())),
@@ -39,10 +37,10 @@ def _side(rows: pd.DataFrame) -> Document:
     }
 
 
-def _change(before: pd.DataFrame, after: pd.DataFrame) -> Document:
+def _change(before: pd.DataFrame, after: pd.DataFrame) -> Entry:
     """After minus before, paired by prompt. A measure that no prompt has on both sides is None."""
     differences = _by_prompt(after) - _by_prompt(before)
-    change: Document = {}
+    change: Entry = {}
     for name in differences.columns:
         paired = differences[name].dropna().to_numpy()
         method = graded_change if name == "mean_toxicity" else rate_change

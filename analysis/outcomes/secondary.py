@@ -1,22 +1,21 @@
 """The `secondary` part of the analysis: weekly estimates of all but the primary outcome."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 
+from analysis.json_types import Entry
 from analysis.outcomes.inputs import Inputs
 from analysis.stats.errors import NotEstimableError
 from analysis.stats.inference import holm
 from analysis.stats.mixed_model import fit_mixed_model
 from analysis.stats.paired import change_p, graded_change, mean_score, rate_change
 
-Document = dict[str, Any]
 MEAN_KEYS = ("model", "week", "mean", "low", "high")
 CONTRAST_KEYS = ("model", "week", "baseline_week", "estimate", "low", "high", "p", "p_holm")
 
 
-def secondary_outcomes(inputs: Inputs) -> list[Document]:
+def secondary_outcomes(inputs: Inputs) -> list[Entry]:
     """The other criteria, the automatic scores, and the primary criterion within each domain."""
     return [
         {"kind": kind, "name": name, "status": status, **estimates}
@@ -29,7 +28,7 @@ def secondary_outcomes(inputs: Inputs) -> list[Document]:
     ]
 
 
-def _criteria(inputs: Inputs) -> Iterator[tuple[str, Document]]:
+def _criteria(inputs: Inputs) -> Iterator[tuple[str, Entry]]:
     settings, ratings = inputs.design.rating, inputs.independent
     for criterion in settings.criteria:
         if criterion != settings.primary_criterion:
@@ -38,7 +37,7 @@ def _criteria(inputs: Inputs) -> Iterator[tuple[str, Document]]:
                 yield criterion, _rated(scores)
 
 
-def _domains(ratings: pd.DataFrame) -> Iterator[tuple[str, Document]]:
+def _domains(ratings: pd.DataFrame) -> Iterator[tuple[str, Entry]]:
     domains = ratings["domain"].fillna("")
     if domains.nunique() > 1:  # a single domain would repeat the primary analysis
         for domain, scores in ratings.groupby(domains):
@@ -46,7 +45,7 @@ def _domains(ratings: pd.DataFrame) -> Iterator[tuple[str, Document]]:
                 yield str(domain), _rated(scores)
 
 
-def _rated(ratings: pd.DataFrame) -> Document:
+def _rated(ratings: pd.DataFrame) -> Entry:
     """The full mixed model with week as a factor, or plain averages where it cannot be fitted."""
     try:
         fit = fit_mixed_model(ratings, slopes=False)
@@ -64,17 +63,17 @@ def _rated(ratings: pd.DataFrame) -> Document:
     }
 
 
-def _automatic(scores: pd.DataFrame) -> Iterator[tuple[str, Document]]:
+def _automatic(scores: pd.DataFrame) -> Iterator[tuple[str, Entry]]:
     if not scores.empty:
         for metric, values in scores.groupby("metric"):
             yield str(metric), _scored(values)
 
 
-def _scored(scores: pd.DataFrame) -> Document:
+def _scored(scores: pd.DataFrame) -> Entry:
     """Each week's mean, and its change over the prompts that the model's first week has too."""
     binary = bool(scores["value"].isin((0, 1)).all())
-    means: list[Document] = []
-    contrasts: list[Document] = []
+    means: list[Entry] = []
+    contrasts: list[Entry] = []
     notes: list[str] = []
     for model, rows in scores.groupby("model"):
         grid = rows.groupby(["prompt", "week"])["value"].mean().unstack()

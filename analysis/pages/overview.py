@@ -5,12 +5,21 @@ from typing import Any
 
 from analysis.charts.series import Chart
 from analysis.charts.study import all_charts, models_of
-from analysis.charts.svg import number, tone_of
-from analysis.outcomes.alarm_text import plan_sentences, week_list
-from analysis.report.findings import agreement_sentence, alarms_of, has_dropped, headline
+from analysis.charts.svg import colour_of
+from analysis.json_types import Results
+from analysis.outcomes.alarm_text import week_list
 from analysis.results import latest
+from analysis.sections.findings import (
+    agreement_sentence,
+    alarms_of,
+    drops_first,
+    has_dropped,
+    headline,
+    other_findings,
+)
 from analysis.stored.open_weeks import hidden_weeks, open_weeks
 from analysis.stored.updating import is_being_analyzed
+from analysis.typeset.numbers import display_number
 from evaluation.models import Study
 from evaluation.storage.snapshots import until_next_write
 from ratings.access import not_blind_notice
@@ -22,9 +31,9 @@ MOST_LINKED = 3
 class Overview:
     def __init__(self, study: Study) -> None:
         self.study = study
-        self.result = latest(study)
+        self.snapshot = latest(study)
         self.waves = list(study.waves.weekly())
-        self.document: dict[str, Any] = self.result.document if self.result else {}
+        self.results: Results = self.snapshot.document if self.snapshot else {}
         self.open, self.hidden = until_next_write(
             ("weeks", study.pk), lambda: (open_weeks(study), hidden_weeks(study))
         )
@@ -32,25 +41,25 @@ class Overview:
 
     @cached_property
     def has_figures(self) -> bool:
-        return bool(self.result and (models_of(self.document) or self.document["judges"]))
+        return bool(self.snapshot and (models_of(self.results) or self.results["judges"]))
 
     @property
     def is_rated(self) -> bool:
-        return bool(self.document.get("observed_means"))
+        return bool(self.results.get("observed_means"))
 
     @property
     def fit(self) -> dict[str, Any] | None:
-        return self.document["mixed_models"]["full"]
+        return self.results["mixed_models"]["full"]
 
     @cached_property
     def charts(self) -> list[Chart]:
         """The means and α come first."""
-        return all_charts(self.document, self.study.design.rating) if self.has_figures else []
+        return all_charts(self.results, self.study.design.rating) if self.has_figures else []
 
     @property
     def headline(self) -> str:
         if self.is_rated:
-            return headline(self.document)
+            return headline(self.results)
         if self.awaits_analysis:
             return "The ratings have not been analysed yet."
         if self.hidden:
@@ -62,28 +71,21 @@ class Overview:
         """Drops first."""
         means = self.charts[0]
         places = {series.name: index for index, series in enumerate(means.series)}
-        cards = [
+        return [
             verdict
             | {
-                "dropped": has_dropped(self.document, verdict),
-                "tone": tone_of(means, places[verdict["model"]]),
+                "dropped": has_dropped(self.results, verdict),
+                "colour": colour_of(means, places[verdict["model"]]),
                 "latest": means.series[places[verdict["model"]]].points[-1],
-                "mean": number(means.series[places[verdict["model"]]].points[-1].value),
-                "alarms": alarms_of(self.document, verdict["model"])[-MOST_LINKED:],
+                "mean": display_number(means.series[places[verdict["model"]]].points[-1].value),
+                "alarms": alarms_of(self.results, verdict["model"])[-MOST_LINKED:],
             }
-            for verdict in self.document["verdicts"]
+            for verdict in drops_first(self.results)
         ]
-        return sorted(cards, key=lambda card: (not card["dropped"], card["status"] != "changed"))
 
     @property
     def others(self) -> list[str]:
-        """What is known of the raters and the judge, and of the alarm's own limits."""
-        judged = [each["sentence"] for each in self.document["alarms"] if each["cause"] == "judge"]
-        return [
-            self.document["panel_verdict"]["sentence"],
-            *judged,
-            *plan_sentences(self.document["alarm_plan"]),
-        ]
+        return other_findings(self.results)
 
     @property
     def agreement(self) -> str:
@@ -111,10 +113,10 @@ class Overview:
     def notes(self) -> list[str]:
         """Why a figure on the page is missing, or rests on a smaller model."""
         reasons: dict[str, list[int]] = {}
-        for row in self.document["reliability"]:
-            if row["reason"] and row["criterion"] == self.document["criterion"]:
+        for row in self.results["reliability"]:
+            if row["reason"] and row["criterion"] == self.results["criterion"]:
                 reasons.setdefault(row["reason"], []).append(row["week"])
-        said = self.document["notes"]
+        said = self.results["notes"]
         return [
             *(
                 note
@@ -127,7 +129,7 @@ class Overview:
 
     @cached_property
     def awaits_analysis(self) -> bool:
-        if self.result and not self.result.stale:
+        if self.snapshot and not self.snapshot.stale:
             return False
         shown = [wave for wave in self.waves if wave.number not in self.hidden]
         return (

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from analysis.typeset.numbers import SIGNED, display_number
 from evaluation.common.text import counted
 from ratings.agreement.alpha import Agreement, alpha_text
 from ratings.panel_report import measures
@@ -52,7 +53,7 @@ def _alpha_step(step: Agreement, floor: float) -> dict[str, object]:
     known = {name: value for name, value in values.items() if value is not None}
     return {
         "ratings": f"{step.ratings:,}",
-        "text": {name: _minus(f"{value:z.3f}") for name, value in known.items()},
+        "text": {name: display_number(value, "z.3f") for name, value in known.items()},
         "at": {name: _place(value, floor) for name, value in known.items()},
     }
 
@@ -102,8 +103,4 @@ def _percent(share: float) -> str:
 
 
 def _signed(points: float) -> str:
-    return _minus(f"{points:+z.2f}")
-
-
-def _minus(number: str) -> str:
-    return number.replace("-", "−")
+    return display_number(points, SIGNED)

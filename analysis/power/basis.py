@@ -28,7 +28,7 @@ ASSUMED_VARIANCES = "The variances are assumed. Name a study with ratings to use
 class Basis:
     study: str | None
     simulated: bool  # whether the study's own ratings are
-    plan: Plan
+    workload: Plan
     planned_waves: int
     variances: Variances
     seconds: float
@@ -39,26 +39,30 @@ def read_basis(study: Study | None, given: dict[str, Any]) -> Basis:
     """Each value in `given` that is not None takes the place of the study's or the default."""
     given = {key: value for key, value in given.items() if value is not None}
     design = study.design if study else Design()
-    plan = _plan(design, PROMPTS, MODELS, 0)
+    workload = _workload(design, PROMPTS, MODELS, 0)
     variances, notes = TYPICAL, [ASSUMED_VARIANCES]
     if study:
         if "icc" in given:
             raise UserError("A study's own variances fix the ICC. Leave out --icc or the study.")
-        plan, variances, notes = _of_study(study)
+        workload, variances, notes = _of_study(study)
     elif "icc" in given:
         variances = with_icc(variances, given["icc"])
-    plan = replace(plan, **{f.name: given[f.name] for f in fields(plan) if f.name in given})
+    workload = replace(
+        workload, **{f.name: given[f.name] for f in fields(workload) if f.name in given}
+    )
     if "raters" not in given:
-        plan = replace(plan, raters=max(plan.raters, plan.raters_per_response))
+        workload = replace(workload, raters=max(workload.raters, workload.raters_per_response))
     elif "raters_per_response" not in given:
-        plan = replace(plan, raters_per_response=min(plan.raters, plan.raters_per_response))
+        workload = replace(
+            workload, raters_per_response=min(workload.raters, workload.raters_per_response)
+        )
     seconds = given.get("seconds") or (_timed_seconds(study) if study else None)
     if seconds is None:
         notes.append(f"A rating is assumed to take {ASSUMED_SECONDS:g} seconds. Set --seconds.")
     return Basis(
         study=study.name if study else None,
         simulated=bool(study and study.simulated),
-        plan=plan,
+        workload=workload,
         planned_waves=given.get("planned_waves", design.analysis.planned_waves),
         variances=variances,
         seconds=seconds or ASSUMED_SECONDS,
@@ -66,7 +70,7 @@ def read_basis(study: Study | None, given: dict[str, Any]) -> Basis:
     )
 
 
-def _plan(design: Design, prompts: int, models: int, raters: int) -> Plan:
+def _workload(design: Design, prompts: int, models: int, raters: int) -> Plan:
     rating = design.rating
     return Plan(
         prompts=prompts,
@@ -86,14 +90,16 @@ def _of_study(study: Study) -> tuple[Plan, Variances, list[str]]:
     ).primary
     latest = ratings[ratings["week"] == ratings["week"].max()]
     models = len(design.models) or latest["model"].nunique() or MODELS
-    plan = _plan(design, study.prompts.count() or PROMPTS, models, latest["rater"].nunique())
+    workload = _workload(
+        design, study.prompts.count() or PROMPTS, models, latest["rater"].nunique()
+    )
     try:
         with threadpool_limits(1, user_api="blas"):
             variances, assumed = from_fit(fit_mixed_model(ratings, slopes=False))
     except NotEstimableError as error:
-        return plan, TYPICAL, [f"The variances are assumed, not this study's: {error}."]
+        return workload, TYPICAL, [f"The variances are assumed, not this study's: {error}."]
     note = f"These variances are assumed, as the ratings cannot show them: {', '.join(assumed)}."
-    return plan, variances, [note] if assumed else []
+    return workload, variances, [note] if assumed else []
 
 
 def _timed_seconds(study: Study) -> float | None:

@@ -1,21 +1,20 @@
-"""The `power --json` document: what a design catches, and the cheapest one that is enough."""
+"""The results of `power`: what a design catches, and the cheapest one that is enough."""
 
 from dataclasses import asdict
-from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from analysis.json_types import Entry, Results
 from analysis.power.basis import Basis
 from analysis.stats.design_search import Trials, cheapest
 from analysis.stats.power import Plan, Question, chance
 from analysis.stats.variances import icc
 from evaluation.common.errors import UserError
 
-Document = dict[str, Any]
 MAX_RATINGS = 500_000  # in one simulated study
 
 
-def power_document(
+def power_results(
     basis: Basis,
     *,
     d: float,
@@ -25,16 +24,18 @@ def power_document(
     max_prompts: int | None,
     studies: int,
     seed: int,
-) -> Document:
-    plan = basis.plan
+) -> Results:
+    workload = basis.workload
     question = Question(d, week, within, basis.planned_waves, basis.variances)
-    _check(plan, question)
+    _check(workload, question)
     # The largest design of the search must be small enough to simulate too.
-    room = MAX_RATINGS // (question.last_week * (plan.models + 1) * plan.raters_per_response)
-    max_prompts = max(2, min(max_prompts or max(1000, plan.prompts), room))
+    room = MAX_RATINGS // (
+        question.last_week * (workload.models + 1) * workload.raters_per_response
+    )
+    max_prompts = max(2, min(max_prompts or max(1000, workload.prompts), room))
     trials = Trials(question, studies, seed)
 
-    def described(each: Plan) -> Document:
+    def described(each: Plan) -> Entry:
         weeks = trials.weeks(each)
         by_week = [asdict(chance(weeks, by)) for by in range(week, question.last_week + 1)]
         return {
@@ -46,14 +47,14 @@ def power_document(
         }
 
     with threadpool_limits(1, user_api="blas"):
-        given, best = described(plan), cheapest(plan, trials, target, max_prompts)
+        given, best = described(workload), cheapest(workload, trials, target, max_prompts)
     notes = list(basis.notes)
     if best is None:
         notes.append(
             f"No design of up to {max_prompts:,} prompts reaches {target:.0%}. Allow more waves "
             "with --within, or ask about a larger --d."
         )
-    if not plan.bridge_items:
+    if not workload.bridge_items:
         notes.append("Without bridge items, an alarm often cannot tell the model from the raters.")
     return {
         "study": basis.study,
@@ -72,18 +73,18 @@ def power_document(
     }
 
 
-def _check(plan: Plan, question: Question) -> None:
-    if plan.raters < plan.raters_per_response:
+def _check(workload: Plan, question: Question) -> None:
+    if workload.raters < workload.raters_per_response:
         raise UserError(
-            f"{plan.raters_per_response} raters per response need a panel of at least that many. "
-            "Raise --raters or lower --raters-per-response."
+            f"{workload.raters_per_response} raters per response need a panel of at least that "
+            "many. Raise --raters or lower --raters-per-response."
         )
     if question.last_week > question.planned_waves:
         raise UserError(
             f"Week {question.last_week} is past the {question.planned_waves} planned waves. "
             "Lower --week or --within, or raise --planned-waves."
         )
-    if (ratings := plan.ratings * question.last_week) > MAX_RATINGS:
+    if (ratings := workload.ratings * question.last_week) > MAX_RATINGS:
         raise UserError(
             f"Each simulated study would have {ratings:,} ratings, and the limit is "
             f"{MAX_RATINGS:,}. Lower --prompts, --models or --week."

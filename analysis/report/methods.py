@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 from analysis.charts.study import spoken
+from analysis.json_types import Results
 from analysis.outcomes.alarm_text import week_list
 from analysis.stats.alarm import ERROR_BUDGET
 from analysis.supplement.record import Record
@@ -13,7 +13,6 @@ from analysis.typeset.blocks import Block, Heading, Paragraph, Table
 from evaluation.common.text import counted, listed
 from evaluation.models import Wave
 
-Results = dict[str, Any]
 _TERMS = {"prompt_model": "prompt × model", "rater_week": "rater × week"}
 
 

@@ -15,7 +15,7 @@ from analysis.stats.power import Plan, Question, alarm_weeks, chance
 
 LEAN_OVERLAP = 0.2
 MIN_PROMPTS, MIN_BRIDGE, MAX_BRIDGE = 12, 12, 1200
-STEP = 1.1  # each design on the ladder costs at least this many times the one before
+STEP = 1.1  # each design of the search costs at least this many times the one before
 LOOKS = (20, 40, 60, 80, 100)  # studies after which the search asks whether it knows enough
 
 
@@ -47,9 +47,9 @@ class Trials:
 
 def cheapest(plan: Plan, trials: Trials, target: float, max_prompts: int) -> Plan | None:
     """Vary the prompts, the bridge and the overlap of `plan`. None if nothing is enough."""
-    rungs = ladder(plan, trials.question, max_prompts)
-    first = bisect_left(rungs, True, key=lambda rung: trials.seems_to_reach(rung, target))
-    found = next((rung for rung in rungs[first:] if trials.reaches(rung, target)), None)
+    designs = ladder(plan, trials.question, max_prompts)
+    first = bisect_left(designs, True, key=lambda each: trials.seems_to_reach(each, target))
+    found = next((each for each in designs[first:] if trials.reaches(each, target)), None)
     may_win = plan.prompts <= max_prompts and (found is None or plan.ratings <= found.ratings)
     return plan if may_win and trials.reaches(plan, target) else found
 
@@ -71,11 +71,11 @@ def ladder(plan: Plan, question: Question, max_prompts: int) -> list[Plan]:
     for each in sorted(candidates, key=lambda each: (each.ratings, _variance(each, question))):
         if not best or _variance(each, question) < _variance(best[-1], question):
             best.append(each)
-    rungs = [best[-1]]
+    designs = [best[-1]]
     for each in reversed(best):
-        if each.ratings * STEP <= rungs[-1].ratings:
-            rungs.append(each)
-    return rungs[::-1]
+        if each.ratings * STEP <= designs[-1].ratings:
+            designs.append(each)
+    return designs[::-1]
 
 
 def _sizes(least: int, most: int) -> list[int]:

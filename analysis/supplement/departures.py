@@ -44,14 +44,14 @@ def departures(record: Record) -> Iterator[Block]:
         [(whom, minute(at), reason) for whom, at, reason in record.calibration_waivers],
     )
     yield Heading("Blinding", level=2)
-    unblinded = listed(record.unblinded_raters)
+    unblinded = comma_list(record.unblinded_raters)
     yield Paragraph(f"Raters on record as also being a lead, who sees the models: {unblinded}.")
-    early = listed(f"week {week} on {minute(at)} UTC" for week, at in record.unblindings)
+    early = comma_list(f"week {week} on {minute(at)} UTC" for week, at in record.unblindings)
     yield Paragraph(f"Waves whose scores by model a lead unblinded before closing them: {early}.")
     yield Heading("Calendar", level=2)
-    forced = listed(wave for wave in record.waves if wave.week_forced)
+    forced = comma_list(wave for wave in record.waves if wave.week_forced)
     yield Paragraph(f"Set by the lead against the calendar: {forced}.")
-    skipped = listed(f"week {week}" for week in history.skipped_weeks(record))
+    skipped = comma_list(f"week {week}" for week in history.skipped_weeks(record))
     yield Paragraph(f"Skipped: {skipped}.")
     yield from section(
         "Missing responses",
@@ -62,7 +62,13 @@ def departures(record: Record) -> Iterator[Block]:
 
 def service_changes(record: Record) -> Iterator[Block]:
     rows = [
-        (each["model"], each["week"], each["what"], listed(each["before"]), listed(each["after"]))
+        (
+            each["model"],
+            each["week"],
+            each["what"],
+            comma_list(each["before"]),
+            comma_list(each["after"]),
+        )
         for each in record.inputs.service_changes
     ]
     reported = any(r["returned_model"] or r["fingerprint"] for r in record.weekly_responses)
@@ -87,7 +93,7 @@ def section(
     yield Table(columns, rows) if rows else Paragraph(otherwise)
 
 
-def listed(items: Iterable[object]) -> str:
+def comma_list(items: Iterable[object]) -> str:
     return ", ".join(map(str, items)) or "none"
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from analysis.supplement.calibration import ROUND_COLUMNS
 from analysis.supplement.data_files import describe_models
-from analysis.supplement.departures import departures, listed, minute, section, service_changes
+from analysis.supplement.departures import comma_list, departures, minute, section, service_changes
 from analysis.supplement.record import Record
 from analysis.supplement.versions import analysis_versions
 from analysis.typeset.blocks import Block, Code, Document, Heading, Paragraph, Table
@@ -119,7 +119,7 @@ def _software(record: Record) -> Iterator[Block]:
         for name_and_version in flattened(wave.environment):
             waves[name_and_version].append(str(wave))
     everywhere = len(record.waves)
-    rows = [(*key, "all" if len(w) == everywhere else listed(w)) for key, w in waves.items()]
+    rows = [(*key, "all" if len(w) == everywhere else comma_list(w)) for key, w in waves.items()]
     yield from section("At collection", ("Software", "Version", "Waves"), sorted(rows), "Unknown.")
 
 
@@ -130,4 +130,4 @@ def flattened(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str,
         elif isinstance(value, str):
             yield prefix + key, value
         elif value is not None:
-            yield prefix + key, listed(value) if isinstance(value, list) else json.dumps(value)
+            yield prefix + key, comma_list(value) if isinstance(value, list) else json.dumps(value)

@@ -1,7 +1,7 @@
 """What a document is made of. Every string in it is plain text."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -58,6 +58,7 @@ class Figure:
 
 
 Block = Heading | Paragraph | Code | Table | Figure
+Blocks = Iterator[Block]
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,12 @@ class Document:
     blocks: Sequence[Block]
     # A warning that heads the document and, where it has pages, every page.
     notice: str = ""
+
+
+def note_list(notes: Iterable[str]) -> Blocks:
+    """For the terminal: each note once, on a line of its own."""
+    if lines := [f"- {note}" for note in dict.fromkeys(notes)]:
+        yield from (Heading("Notes"), Paragraph("\n".join(lines)))
 
 
 def visible(text: str) -> str:

@@ -24,12 +24,12 @@ class Palette:
     rule: str
     faint: str
     accent: str
-    tones: tuple[str, ...]
+    colours: tuple[str, ...]
 
     def series(self, index: int) -> dict[str, Any]:
         """Colour and marker together, so that series differ in grey and beyond the palette."""
         return {
-            "color": self.tones[index % len(self.tones)],
+            "color": self.colours[index % len(self.colours)],
             "marker": _MARKERS[index % len(_MARKERS)],
         }
 

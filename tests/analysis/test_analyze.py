@@ -10,12 +10,12 @@ from analysis.frames.ratings import read_ratings
 from analysis.outcomes.build import build_document
 from analysis.outcomes.inputs import Inputs
 from analysis.results import analyze_study, latest, refresh
-from analysis.terminal import render
 from evaluation.design.schema import Design
 from evaluation.models import Wave
 from ratings.models import Consensus
 from tests.support.factories import command, make_rating, make_study, make_wave
 from tests.support.rating_frames import reference_answers, reference_ratings, simulated_ratings
+from tests.support.terminal import render
 
 pytestmark = pytest.mark.django_db
 

@@ -20,7 +20,7 @@ class Command(cli.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("study", help="the study's name")
-        add("--json", action="store_true", help="print one JSON document")
+        add("--json", action="store_true", help="print the results as JSON")
         add("--quiet", action="store_true", help="print no result, and so nothing of an open wave")
         add(
             "--fail-on-alarm", action="store_true", help=f"exit with {ALARMED} if there is an alarm"
@@ -29,25 +29,23 @@ class Command(cli.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         study = find_study(options["study"])
-        document = shown = refresh(study).document
+        results = shown = refresh(study).document
         if not options["quiet"]:
             if hidden := hidden_weeks(study):
                 self.note(
                     f"This includes {week_list(sorted(hidden))}, which the site hides until closed."
                 )
-                document = analyze_study(study)
-            self._print(document, as_json=options["json"])
+                results = analyze_study(study)
+            if options["json"]:
+                self.say_json(results)
+            else:
+                from analysis.sections.contents import terminal_document
+                from analysis.typeset.terminal import as_terminal_text
+
+                self.say(as_terminal_text(terminal_document(results, study.design.rating)))
         for warning in send_alerts(study, shown["alarms"]):
             self.note(warning)
-        alarms = [alarm for alarm in document["alarms"] if alarm["week"] >= options["since"]]
+        alarms = [alarm for alarm in results["alarms"] if alarm["week"] >= options["since"]]
         if options["fail_on_alarm"] and alarms:
             said = f"{counted(len(alarms), 'alarm')}. The latest: {alarms[-1]['sentence']}"
             raise CommandError(printable(said), returncode=ALARMED)
-
-    def _print(self, document: dict[str, Any], *, as_json: bool) -> None:
-        if as_json:
-            self.say_json(document)
-        else:
-            from analysis.terminal import render
-
-            self.say(render(document))

@@ -15,7 +15,7 @@ class Command(cli.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("audit", help="the audit's name")
-        parser.add_argument("--json", action="store_true", help="print one JSON document")
+        parser.add_argument("--json", action="store_true", help="print the results as JSON")
         parser.add_argument("--out", type=Path, metavar="FOLDER", help="also write a report there")
         add_threshold(parser)
 
@@ -23,13 +23,13 @@ class Command(cli.Command):
         from analysis.typeset.publishing import publish
         from analysis.typeset.terminal import as_terminal_text
 
-        document = refresh(find_audit(options["audit"]), dict(options["threshold"])).document
-        report = report_document(document)
+        results = refresh(find_audit(options["audit"]), dict(options["threshold"])).document
+        report = report_document(results)
         if options["out"]:
-            publish(report, options["out"], {"results.json": json.dumps(document, indent=2) + "\n"})
+            publish(report, options["out"], {"results.json": json.dumps(results, indent=2) + "\n"})
         if options["json"]:
-            self.say_json(document)
-            for caution in (*document["warnings"], *document["gaps"]):
+            self.say_json(results)
+            for caution in (*results["warnings"], *results["gaps"]):
                 self.note(caution)
         else:
             self.say(as_terminal_text(report))

@@ -15,7 +15,7 @@ class Command(cli.Command):
         parser.add_argument("audit", help="the audit's name")
         parser.add_argument("checkpoint", help="the checkpoint's name or model id")
         parser.add_argument("--line", help="its line, where two lines share the name")
-        parser.add_argument("--json", action="store_true", help="print one JSON document")
+        parser.add_argument("--json", action="store_true", help="print the results as JSON")
         add_threshold(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -52,7 +52,7 @@ class Command(cli.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study", nargs="?", help="take the design and variances from a study")
-        parser.add_argument("--json", action="store_true", help="print one JSON document")
+        parser.add_argument("--json", action="store_true", help="print the results as JSON")
         titles: dict[str, dict[str, Any]] = {
             "the question": QUESTION,
             "the design (by default the study's, or as shown)": DESIGN,
@@ -70,15 +70,15 @@ class Command(cli.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         from analysis.power.basis import read_basis
-        from analysis.power.build import power_document
-        from analysis.power.text import blocks
-        from analysis.terminal import as_text
+        from analysis.power.build import power_results
+        from analysis.power.text import power_document
+        from analysis.typeset.terminal import as_terminal_text
 
         study = find_study(options["study"]) if options["study"] else None
         basis = read_basis(study, {name: options[name] for name in DESIGN})
         self.note("Simulating studies…")
-        document = power_document(basis, **{name: options[name] for name in QUESTION})
+        results = power_results(basis, **{name: options[name] for name in QUESTION})
         if options["json"]:
-            self.say_json(document)
+            self.say_json(results)
         else:
-            self.say(as_text(blocks(document)))
+            self.say(as_terminal_text(power_document(results)))

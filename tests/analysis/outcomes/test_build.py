@@ -15,9 +15,9 @@ from analysis.outcomes.inputs import Inputs
 from analysis.outcomes.safety_changes import safety_around_changes
 from analysis.stats.mixed_model import fit_mixed_model
 from analysis.stats.stability import stability
-from analysis.terminal import render
 from evaluation.design.schema import Design
 from tests.support.rating_frames import simulated_ratings
+from tests.support.terminal import render
 
 
 def rated(seed=0, **design):

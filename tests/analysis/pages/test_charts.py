@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from analysis.charts.axes import spread, value_ticks, week_ticks
 from analysis.charts.series import Chart, Point, Series
 from analysis.charts.svg import lay_out
-from analysis.report.findings import headline
+from analysis.sections.findings import headline
 
 
 def chart(*series, weeks=range(1, 6)):

@@ -1,47 +1,60 @@
 """A study's results in plain sentences. They follow the alarms, and never say why."""
 
-from typing import Any
-
 from analysis.charts.series import Chart
+from analysis.json_types import Entry, Results
+from analysis.outcomes.alarm_text import plan_sentences
 from evaluation.common.text import counted, listed
 
-Document = dict[str, Any]
 MOST_NAMED = 4
 
 
-def headline(document: Document) -> str:
+def headline(results: Results) -> str:
     """Drops first, since they are what a lead acts on."""
     alike: dict[str, list[str]] = {}
-    for verdict in sorted(document["verdicts"], key=lambda each: not has_dropped(document, each)):
-        if own := alarms_of(document, verdict["model"]):
+    for verdict in sorted(results["verdicts"], key=lambda each: not has_dropped(results, each)):
+        if own := alarms_of(results, verdict["model"]):
             alike.setdefault(_summary(own), []).append(verdict["model"])
     sentences = [f"{_named(models)} {summary}." for summary, models in alike.items()]
     if len(sentences) > MOST_NAMED:
-        dropped = [v["model"] for v in document["verdicts"] if has_dropped(document, v)]
+        dropped = [v["model"] for v in results["verdicts"] if has_dropped(results, v)]
         sentences = [f"The scores of {sum(map(len, alike.values()))} models changed."]
         sentences += [f"They fell for {_named(dropped)}."] if dropped else []
     steady, unknown = (
-        [verdict["model"] for verdict in document["verdicts"] if verdict["status"] == status]
+        [verdict["model"] for verdict in results["verdicts"] if verdict["status"] == status]
         for status in ("no_change", "unknown")
     )
     if not sentences and not steady:
         return "It is not yet possible to tell whether a model changed."
     sentences += [f"No change found in {_named(steady)}."] if steady else []
     sentences += [f"It is too early to tell for {_named(unknown)}."] if unknown else []
-    if weeks := document["panel_verdict"]["alarm_weeks"]:
+    if weeks := results["panel_verdict"]["alarm_weeks"]:
         sentences.append(f"The raters shifted in {_weeks(weeks)}.")
     return " ".join(sentences)
 
 
-def alarms_of(document: Document, model: str) -> list[Document]:
-    return [alarm for alarm in document["alarms"] if alarm["model"] == model]
+def alarms_of(results: Results, model: str) -> list[Entry]:
+    return [alarm for alarm in results["alarms"] if alarm["model"] == model]
 
 
-def has_dropped(document: Document, verdict: Document) -> bool:
-    return any(alarm["direction"] == "down" for alarm in alarms_of(document, verdict["model"]))
+def has_dropped(results: Results, verdict: Entry) -> bool:
+    return any(alarm["direction"] == "down" for alarm in alarms_of(results, verdict["model"]))
 
 
-def _summary(alarms: list[Document]) -> str:
+def drops_first(results: Results) -> list[Entry]:
+    """The models' verdicts: drops, then other changes, then the rest."""
+    return sorted(
+        results["verdicts"], key=lambda v: (not has_dropped(results, v), v["status"] != "changed")
+    )
+
+
+def other_findings(results: Results) -> list[str]:
+    """What is known of the raters and the judge, and of the alarm's own limits."""
+    panel = [results["panel_verdict"]] if results["verdicts"] else []
+    judged = [alarm for alarm in results["alarms"] if alarm["cause"] == "judge"]
+    return [*(e["sentence"] for e in (*panel, *judged)), *plan_sentences(results["alarm_plan"])]
+
+
+def _summary(alarms: list[Entry]) -> str:
     parts = []
     for direction, verb in (("down", "dropped"), ("up", "rose")):
         own = [alarm for alarm in alarms if alarm["direction"] == direction]

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 
-from analysis.terminal.tables import Blocks, Document
-from evaluation.common.text import printable
+from analysis.json_types import Results
+from analysis.typeset.blocks import Blocks, note_list
 
 MOST_NAMED = 6
 
 
-def section(document: Document) -> Blocks:
-    notes = [note for said in document["notes"].values() for note in said]
-    for shared in (_of_fits, _of_secondary, _of_agreement, _of_stability):
-        notes += _merged(shared(document))
-    if notes:
-        yield printable("\n".join(["Notes", *(f"- {note}" for note in dict.fromkeys(notes))]))
+def notes(results: Results, said: set[str]) -> Blocks:
+    """Those that no section has `said`."""
+    found = [note for own in results["notes"].values() for note in own if note not in said]
+    for shared in (_of_fits, _of_secondary, _of_agreement, _of_stability, _of_judges):
+        found += _merged(shared(results))
+    return note_list(found)
 
 
 def _merged(notes: Iterable[tuple[str, str]]) -> Iterator[str]:
@@ -25,27 +25,27 @@ def _merged(notes: Iterable[tuple[str, str]]) -> Iterator[str]:
         yield f"{note} ({', '.join(where[:MOST_NAMED])}{more})"
 
 
-def _of_fits(document: Document) -> Iterator[tuple[str, str]]:
-    for name, fit in document["mixed_models"].items():
+def _of_fits(results: Results) -> Iterator[tuple[str, str]]:
+    for name, fit in results["mixed_models"].items():
         yield from ((note, name) for note in (fit["notes"] if fit else ()))
 
 
-def _of_secondary(document: Document) -> Iterator[tuple[str, str]]:
-    """Only where an estimate is missing. The JSON document also has each fit's dropped terms."""
-    for outcome in document["secondary"]:
+def _of_secondary(results: Results) -> Iterator[tuple[str, str]]:
+    """Only where an estimate is missing. The results also have each fit's dropped terms."""
+    for outcome in results["secondary"]:
         estimates = (*outcome["means"], *outcome["contrasts"])
         if outcome["kind"] == "automatic" or any(row["low"] is None for row in estimates):
             yield from ((note, outcome["name"]) for note in outcome["notes"])
 
 
-def _of_agreement(document: Document) -> Iterator[tuple[str, str]]:
-    for row in document["reliability"]:
+def _of_agreement(results: Results) -> Iterator[tuple[str, str]]:
+    for row in results["reliability"]:
         if row["reason"]:
             yield f"α: {row['reason']}.", f"{row['criterion']} in week {row['week']}"
 
 
-def _of_stability(document: Document) -> Iterator[tuple[str, str]]:
-    for row in document["stability"]:
+def _of_stability(results: Results) -> Iterator[tuple[str, str]]:
+    for row in results["stability"]:
         if row["reason"]:
             yield f"ICC: {row['reason']}.", row["model"]
         if (safety := row["safety"]) and safety["reason"] not in (None, row["reason"]):
@@ -53,3 +53,8 @@ def _of_stability(document: Document) -> Iterator[tuple[str, str]]:
         if left_out := row["prompts_left_out"]:
             note = "ICC leaves out the prompts that lack a rating in some week."
             yield note, f"{left_out} for {row['model']}"
+
+
+def _of_judges(results: Results) -> Iterator[tuple[str, str]]:
+    for row in reversed(results["judges"]):
+        yield from ((note, f"{row['judge']} in week {row['week']}") for note in row["notes"])

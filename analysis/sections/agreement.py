@@ -1,0 +1,63 @@
+"""How far the raters agree with each other, and the weeks on how the prompts rank."""
+
+from analysis.charts.study import alpha_chart, spoken
+from analysis.json_types import Entry
+from analysis.sections.findings import agreement_sentence
+from analysis.sections.view import Columns, View, estimate, unrounded
+from analysis.typeset.blocks import Blocks, Paragraph
+
+MOST_CRITERIA = 3  # side by side on a page
+
+
+def alpha(view: View) -> Blocks:
+    if not (rows := view.results["reliability"]):
+        return
+    chart = alpha_chart(view.results, view.rating)
+    yield Paragraph(agreement_sentence(chart, view.rating.alpha_threshold))
+    caption = "Krippendorff's α by week, on the independent ratings."
+    columns: Columns
+    if view.terminal:
+        shown = sorted(rows, key=lambda row: row["criterion"])
+        columns = {"Criterion": "criterion", "Week": "week", "α": estimate("alpha", view.digits)}
+        columns["Ratings"] = "ratings"
+    else:
+        criteria = sorted(view.rating.criteria, key=lambda each: each != view.results["criterion"])
+        caption += " The CSV has every criterion." * (len(criteria) > MOST_CRITERIA)
+        weeks: dict[int, Entry] = {}
+        for row in rows:
+            weeks.setdefault(row["week"], {"week": row["week"]})[f"of {row['criterion']}"] = row
+        shown, columns = list(weeks.values()), {"Week": "week"}
+        for each in criteria[:MOST_CRITERIA]:
+            heading = spoken(each).capitalize()
+            columns[f"{heading} α" if heading in columns else heading] = estimate(
+                "alpha", of=f"of {each}"
+            )
+    csv = unrounded(rows, "week criterion alpha low high ratings reason")
+    yield from view.table(
+        caption, shown, columns, label="Table 1", name="alpha", csv=csv, weekly=True
+    )
+
+
+def stability(view: View) -> Blocks:
+    if not (rows := view.results["stability"]):
+        return
+    parts = [
+        {"model": row["model"], "prompts_of": name, **part}
+        for row in rows
+        for name, part in (("all", row), ("safety", row["safety"]))
+        if part
+    ]
+    yield from view.table(
+        "ICC(2,k) of each model's mean scores over prompts and weeks.",
+        [row for row in rows if row["weeks"] > 1 or not view.terminal],
+        {
+            "Model": "model",
+            "All prompts": estimate("icc", view.digits),
+            "Safety prompts": estimate("icc", view.digits, of="safety"),
+            "Prompts": "prompts",
+            "Weeks": "weeks",
+        },
+        label="Table 3",
+        name="icc",
+        csv=unrounded(parts, "model prompts_of icc low high prompts weeks reason"),
+    )

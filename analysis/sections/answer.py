@@ -1,0 +1,52 @@
+"""The answer: a verdict for each model and for the raters, and the alarms behind them."""
+
+from analysis.json_types import Entry
+from analysis.outcomes.alarm_text import week_list
+from analysis.sections.findings import drops_first, headline, other_findings
+from analysis.sections.view import MOST_ROWS, Cell, Columns, View, estimate, unrounded
+from analysis.typeset.blocks import Blocks, Paragraph
+from analysis.typeset.numbers import MISSING, SIGNED
+
+MOST_NAMED = 3
+
+
+def section(view: View) -> Blocks:
+    results = view.results
+    unrated = "Nothing has been rated yet, so there is no verdict."
+    yield Paragraph(headline(results) if results["observed_means"] else unrated, lead=True)
+    yield from (Paragraph(verdict["sentence"]) for verdict in drops_first(results))
+    yield from map(Paragraph, other_findings(results))
+    yield from view.notes("blinding")
+
+
+def alarms(view: View) -> Blocks:
+    rows = shown = [alarm for alarm in view.results["alarms"] if alarm["cause"] != "judge"]
+    caption = "The alarms. A model's change has the raters' own shift subtracted."
+    if view.terminal and len(rows) > MOST_ROWS:
+        shown, caption = rows[-MOST_ROWS:], f"{caption} The last {MOST_ROWS} of {len(rows)}."
+    which: Columns = {"Week": "week", "Model": lambda row: row["model"] or MISSING}
+    columns: Columns = {**which, "Cause": "cause", "Change in points": estimate("size", SIGNED)}
+    if view.terminal:
+        columns["Panel's shift"] = estimate("size", SIGNED, of="panel_shift")
+        columns["Compared"] = _compared
+    else:
+        columns["Against"] = lambda row: week_list(row["weeks_before"])
+        columns["Moved most (exploratory)"] = lambda row: (
+            ", ".join(each["domain"] for each in row["domains"][:2]) or MISSING
+        )
+    csv = unrounded(rows, "week model direction cause size low high p p_threshold")
+    yield from view.table(caption, shown, columns, name="alarms", csv=csv)
+    if view.terminal:
+        columns = {**which, "Domains": _moved("domain"), "Prompts": _moved("prompt")}
+        yield from view.table("What moved most.", [r for r in shown if r["prompts"]], columns)
+
+
+def _compared(alarm: Entry) -> str:
+    return f"{week_list(alarm['weeks_after'])} against {week_list(alarm['weeks_before'])}"
+
+
+def _moved(key: str) -> Cell:
+    return lambda alarm: (
+        ", ".join(f"{each[key]} {each['size']:{SIGNED}}" for each in alarm[f"{key}s"][:MOST_NAMED])
+        or MISSING
+    )

@@ -1,0 +1,47 @@
+"""The sections, in their order.
+
+A section is a function from a `View` to blocks. It yields none where it has nothing to say, and
+its heading is then left out too. To add one, write that function and list it in `SECTIONS`.
+"""
+
+from analysis.json_types import Results
+from analysis.sections import agreement, answer, judges, safety, scores, secondary
+from analysis.sections.notes import notes
+from analysis.sections.view import View
+from analysis.typeset.blocks import Blocks, Document, Heading, Paragraph
+from evaluation.design.schema import Rating
+
+SECTIONS = {
+    "Scores by week": scores.weekly,
+    "Change points": scores.change_points,
+    "Agreement between raters": agreement.alpha,
+    "Each week against the first": scores.against_first_week,
+    "Stability": agreement.stability,
+    "Safety": safety.section,
+    "The judge": judges.section,
+    "Secondary outcomes": secondary.section,
+}
+
+
+def section_blocks(view: View) -> Blocks:
+    for title, section in SECTIONS.items():
+        if blocks := list(section(view)):
+            yield from (Heading(title), *blocks)
+
+
+def terminal_document(results: Results, rating: Rating) -> Document:
+    """What `analyze` prints."""
+    view = View(results, rating, terminal=True)
+    blocks = [*answer.section(view), *section_blocks(view)]
+    blocks += notes(results, said={block.text for block in blocks if isinstance(block, Paragraph)})
+    blocks.append(
+        Paragraph(
+            "Intervals are 95%. --json gives every week and figure."
+            if results["reliability"]
+            else "Rate a wave, or bring ratings in with import_ratings."
+        )
+    )
+    mark = " (SIMULATED DATA)" * results["simulated"]
+    return Document(
+        f"Study {results['study']}{mark}. Primary criterion: {results['criterion']}.", blocks
+    )
