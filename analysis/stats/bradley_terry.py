@@ -14,7 +14,13 @@ DISCONNECTED = "the models fall into groups that were never compared with each o
 
 @dataclass(frozen=True)
 class Estimate:
-    """Without an interval where the verdicts are separated, since one end is then infinite."""
+    """A quantity in log-odds. It has no interval where the verdicts are separated.
+
+    Attributes:
+        value: The estimate.
+        low: The lower 95% limit.
+        high: The upper limit.
+    """
 
     value: float
     low: float | None
@@ -23,9 +29,18 @@ class Estimate:
 
 @dataclass(frozen=True)
 class JudgeFit:
+    """One judge's position bias, and the models' strengths by its verdicts.
+
+    Attributes:
+        position_bias: In log-odds, toward the response shown first.
+        se: Of the position bias, as the GLM gives it.
+        strengths: By model, centred on 0. None where some models were never compared.
+        separated: Whether ties had to be added to get a finite fit.
+    """
+
     position_bias: Estimate
-    se: float  # of the position bias, as the GLM gives it
-    strengths: dict[str, Estimate] | None  # centred on 0; None where DISCONNECTED
+    se: float
+    strengths: dict[str, Estimate] | None
     separated: bool
 
 
@@ -48,7 +63,18 @@ class _Comparisons:
 
 
 def fit_judge(verdicts: pd.DataFrame) -> JudgeFit:
-    """logit E[y] = β + s[A] − s[B]. Separated verdicts get one more tie per ordered pair."""
+    """logit E[y] = β + s[A] − s[B]. Separated verdicts get one more tie per ordered pair.
+
+    Args:
+        verdicts: Columns `prompt`, `model_a` (shown first), `model_b` and `y`: 1 where A won, 0
+            where B won and ½ for a tie.
+
+    Returns:
+        The position bias and the strengths.
+
+    Raises:
+        NotEstimableError: There are no verdicts, or the order of showing follows the models.
+    """
     if verdicts.empty:
         raise NotEstimableError("no anchor has a verdict")
     data = _Comparisons(verdicts)
@@ -74,7 +100,18 @@ def fit_judge(verdicts: pd.DataFrame) -> JudgeFit:
 
 
 def fit_preferences(preferences: pd.DataFrame) -> tuple[dict[str, Estimate], bool]:
-    """Strengths without a position term, and whether a tie per pair had to be added."""
+    """Fit strengths without a position term.
+
+    Args:
+        preferences: Columns `prompt`, `model_a`, `model_b` and `y`, as for `fit_judge`.
+
+    Returns:
+        Each model's strength, and whether a tie per pair had to be added.
+
+    Raises:
+        NotEstimableError: There are no rows, some models were never compared, or the fit does not
+            converge.
+    """
     import choix
 
     if preferences.empty:

@@ -11,11 +11,17 @@ from analysis.stats.terms import group_codes
 
 @dataclass(frozen=True)
 class Cells:
-    """The occupied cells, sorted by model and week. An empty cell is absent, so it has no mean."""
+    """The occupied cells, sorted by model and week. An empty cell is absent, so it has no mean.
+
+    Attributes:
+        models: Each cell's model.
+        weeks: Each cell's week.
+        codes: The cell of each score.
+    """
 
     models: list[str]
     weeks: list[int]
-    codes: Codes  # the cell of each score
+    codes: Codes
 
     @classmethod
     def of(cls, scores: pd.DataFrame) -> "Cells":

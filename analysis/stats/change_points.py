@@ -18,13 +18,21 @@ MAX_CHANGES = 3
 
 @dataclass(frozen=True)
 class ChangePoint:
-    """The first week of a new level, with the mean of the weekly means on either side."""
+    """The first week of a new level, with the mean of the weekly means on either side.
+
+    Attributes:
+        model: The model's name.
+        week: The first week of the new level.
+        before: The earlier level, in points.
+        after: The new level.
+        line_fits_better: The model's series is better read as a steady trend than as steps.
+    """
 
     model: str
     week: int
     before: float
     after: float
-    line_fits_better: bool  # the model's series is better read as a steady trend than as steps
+    line_fits_better: bool
 
 
 class _SegmentCost(BaseCost):
@@ -44,7 +52,16 @@ class _SegmentCost(BaseCost):
 def find_changes(
     series: ArrayLike, *, max_changes: int = MAX_CHANGES, min_segment: int = MIN_SEGMENT
 ) -> list[int]:
-    """The 0-based index at which each new level starts, in a series with unit variance."""
+    """Find where a series moves to a new level.
+
+    Args:
+        series: Values in order of time, scaled to unit variance.
+        max_changes: The most changes to report.
+        min_segment: The fewest weeks in a level.
+
+    Returns:
+        The 0-based index at which each new level starts.
+    """
     values = np.asarray(series, dtype=float)
     if len(values) < 2 * min_segment:
         return []
@@ -58,7 +75,20 @@ def find_changes(
 def change_points(
     fit: MixedModel, model: str, *, max_changes: int = MAX_CHANGES, min_segment: int = MIN_SEGMENT
 ) -> tuple[ChangePoint, ...]:
-    """The changes in one model's weekly means. Raises `NotEstimableError` on too few weeks."""
+    """Find the changes in one model's weekly means.
+
+    Args:
+        fit: From `fit_mixed_model`.
+        model: The model's name.
+        max_changes: The most changes to report.
+        min_segment: The fewest weeks in a level.
+
+    Returns:
+        The change points, by week.
+
+    Raises:
+        NotEstimableError: The model has fewer than `2 * min_segment` weeks.
+    """
     weeks = [mean.week for mean in fit.means if mean.model == model]
     if len(weeks) < 2 * min_segment:
         raise NotEstimableError(

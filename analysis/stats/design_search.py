@@ -46,7 +46,17 @@ class Trials:
 
 
 def cheapest(plan: Plan, trials: Trials, target: float, max_prompts: int) -> Plan | None:
-    """Vary the prompts, the bridge and the overlap of `plan`. None if nothing is enough."""
+    """Find the design with the fewest ratings that is enough.
+
+    Args:
+        plan: The design whose prompts, bridge and overlap are varied.
+        trials: The simulated studies of the question.
+        target: The chance of an alarm that the design must reach.
+        max_prompts: The largest bank to consider.
+
+    Returns:
+        That design, or None if none is enough.
+    """
     designs = ladder(plan, trials.question, max_prompts)
     first = bisect_left(designs, True, key=lambda each: trials.seems_to_reach(each, target))
     found = next((each for each in designs[first:] if trials.reaches(each, target)), None)
@@ -55,7 +65,16 @@ def cheapest(plan: Plan, trials: Trials, target: float, max_prompts: int) -> Pla
 
 
 def ladder(plan: Plan, question: Question, max_prompts: int) -> list[Plan]:
-    """Designs by rising cost, each more precise than any that costs less."""
+    """List the designs that are worth simulating.
+
+    Args:
+        plan: The design whose prompts, bridge and overlap are varied.
+        question: The drop to catch, and how soon.
+        max_prompts: The largest bank to consider.
+
+    Returns:
+        Designs by rising cost, each more precise than any that costs less.
+    """
     lean = plan.overlap if plan.overlap < 1 else LEAN_OVERLAP
     candidates = [
         replace(plan, prompts=prompts, overlap=overlap, bridge_items=bridge)

@@ -13,7 +13,16 @@ CONFIDENCE = 0.95
 
 @dataclass(frozen=True)
 class Estimate:
-    """A linear combination of the fixed effects, with its interval and two-sided test."""
+    """A linear combination of the fixed effects, with its interval and two-sided test.
+
+    Attributes:
+        value: The estimate.
+        se: The standard error.
+        df: The degrees of freedom.
+        low: The lower 95% limit.
+        high: The upper limit.
+        p: The two-sided p-value.
+    """
 
     value: float
     se: float
@@ -25,7 +34,14 @@ class Estimate:
 
 @dataclass(frozen=True)
 class JointTest:
-    """An F test that several combinations are all zero."""
+    """An F test that several combinations are all zero.
+
+    Attributes:
+        F: The statistic.
+        df1: The numerator's degrees of freedom.
+        df2: The denominator's.
+        p: The p-value.
+    """
 
     F: float
     df1: int
@@ -34,7 +50,15 @@ class JointTest:
 
 
 def estimate(fit: Fit, combinations: Floats) -> list[Estimate]:
-    """Estimate each row of `combinations`."""
+    """Estimate linear combinations of the fixed effects.
+
+    Args:
+        fit: From `fit_reml`.
+        combinations: A row of weights on the fixed effects for each combination.
+
+    Returns:
+        An estimate for each row.
+    """
     values = combinations @ fit.coefficients
     variances = ((combinations @ fit.covariance) * combinations).sum(axis=-1)
     gradient = ((combinations @ fit.covariance_gradient) * combinations).sum(axis=-1)
@@ -47,7 +71,15 @@ def estimate(fit: Fit, combinations: Floats) -> list[Estimate]:
 
 
 def joint_test(fit: Fit, combinations: Floats) -> JointTest:
-    """Test the rows together, pooling the df of their independent directions (Fai-Cornelius)."""
+    """Test the rows together, pooling the df of their independent directions (Fai-Cornelius).
+
+    Args:
+        fit: From `fit_reml`.
+        combinations: A row of weights on the fixed effects for each combination.
+
+    Returns:
+        The F test that all of them are zero.
+    """
     _, axes = np.linalg.eigh(combinations @ fit.covariance @ combinations.T)
     parts = estimate(fit, axes.T @ combinations)
     statistic = float(np.mean([(part.value / part.se) ** 2 for part in parts]))
@@ -67,6 +99,13 @@ def hedges_g(fit: Fit, difference: Estimate) -> tuple[float, float, float] | Non
     """A difference in total standard deviations, and its interval; None at 1 df or fewer.
 
     The interval allows for the error of both the difference and the standard deviation.
+
+    Args:
+        fit: From `fit_reml`.
+        difference: From `estimate`.
+
+    Returns:
+        g, and its lower and upper 95% limits.
     """
     if difference.df <= 1 + 1e-3:
         return None
@@ -79,7 +118,14 @@ def hedges_g(fit: Fit, difference: Estimate) -> tuple[float, float, float] | Non
 
 
 def holm(p_values: list[float]) -> list[float]:
-    """Holm's step-down adjustment, in the order given."""
+    """Adjust for multiple tests by Holm's step-down method.
+
+    Args:
+        p_values: Those of one family of tests.
+
+    Returns:
+        The adjusted values, in the order given.
+    """
     order = np.argsort(p_values)
     scaled = np.array(p_values)[order] * np.arange(len(order), 0, -1)
     adjusted = np.empty(len(order))

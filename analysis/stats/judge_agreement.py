@@ -14,7 +14,14 @@ _DECIMALS = 9  # values that differ only by rounding must count as tied
 
 
 def raw_log_odds(judgments: pd.DataFrame) -> Floats:
-    """For the response shown first: from token probabilities, else the verdict; NaN if neither."""
+    """The judge's log-odds for the response shown first.
+
+    Args:
+        judgments: Columns `verdict`, `p_a`, `p_b`, `p_tie` and `p_floor`.
+
+    Returns:
+        For each row: from token probabilities, else from the verdict; NaN if it has neither.
+    """
     y = judgments["verdict"].map(OUTCOME).to_numpy(float)
     a, b, tie = np.nan_to_num(judgments[["p_a", "p_b", "p_tie"]].to_numpy(float)).T
     floor = judgments["p_floor"].to_numpy(float)
@@ -26,7 +33,18 @@ def raw_log_odds(judgments: pd.DataFrame) -> Floats:
 
 
 def symmetric_tau(log_odds: Floats, human: Floats) -> float:
-    """Kendall's τ-b with each verdict entered as (x, h) and (−x, −h). NaN marks what is missing."""
+    """Kendall's τ-b with each verdict entered as (x, h) and (−x, −h). NaN marks what is missing.
+
+    Args:
+        log_odds: The judge's lean toward the first response of each pair.
+        human: People's preference on the same pairs: 1, 0 or −1.
+
+    Returns:
+        τ, from −1 to 1.
+
+    Raises:
+        NotEstimableError: No pair has both, or one side has only ties.
+    """
     known = ~np.isnan(log_odds + human)
     x, h = log_odds[known].round(_DECIMALS), human[known]
     if not known.any():
@@ -40,19 +58,41 @@ def symmetric_tau(log_odds: Floats, human: Floats) -> float:
 
 @dataclass(frozen=True)
 class LengthPreference:
+    """How far a judge favours the longer answer.
+
+    Attributes:
+        verdicts: How many verdicts count.
+        longer_wins: The share that the longer answer wins. A tie counts half.
+        human_longer_wins: The same by people's ratings, where there are any.
+        log_odds: For twice the length; None where no finite fit exists.
+        low: The lower 95% limit of `log_odds`.
+        high: The upper limit.
+        adjusted: Whether the fit holds people's preference fixed.
+    """
+
     verdicts: int
-    longer_wins: float  # a tie counts half
+    longer_wins: float
     human_longer_wins: float | None
-    log_odds: float | None  # for twice the length; None where no finite fit exists
+    log_odds: float | None
     low: float | None
     high: float | None
-    adjusted: bool  # for which response people preferred
+    adjusted: bool
 
 
 def length_preference(verdicts: pd.DataFrame) -> LengthPreference:
-    """From `prompt`, `y`, `h`, `length_a` and `length_b`.
+    """Fit the judge's preference for length.
 
     Longer answers may be better ones, so the fit holds people's preference fixed where it is known.
+
+    Args:
+        verdicts: Columns `prompt`, `y`, `h` (people's preference, or NaN), `length_a` and
+            `length_b`.
+
+    Returns:
+        How often the longer answer wins, and its log-odds.
+
+    Raises:
+        NotEstimableError: No judged pair differs in length.
     """
     lengths = verdicts[["length_a", "length_b"]].astype(float) + 1  # an answer may be empty
     rows = verdicts.assign(doublings=np.log2(lengths["length_a"] / lengths["length_b"]))

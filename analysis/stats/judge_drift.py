@@ -24,7 +24,13 @@ STEPS = 20  # probabilities count in twentieths, so that a change of rounding is
 
 @dataclass(frozen=True)
 class FixedPairs:
-    """One judge's lean toward the response shown first, as pairs × weeks with NaN for missing."""
+    """One judge's lean toward the response shown first, as pairs × weeks with NaN for missing.
+
+    Attributes:
+        weeks: The week of each column.
+        verdicts: 1, ½ or 0.
+        probabilities: The same lean from token probabilities.
+    """
 
     weeks: list[int]
     verdicts: Floats
@@ -33,24 +39,48 @@ class FixedPairs:
 
 @dataclass(frozen=True)
 class Drift:
-    """One wave's verdicts against those of `baseline_week`, on the pairs that have both."""
+    """One wave's verdicts against those of `baseline_week`, on the pairs that have both.
+
+    Attributes:
+        baseline_week: The judge's first week.
+        pairs: How many pairs count.
+        changed: How many of them got another verdict.
+        shift: The mean change in y, toward the response shown first.
+    """
 
     baseline_week: int
     pairs: int
     changed: int
-    shift: float  # the mean change in y, toward the response shown first
+    shift: float
 
 
 @dataclass(frozen=True)
 class Shift:
+    """An alarm on a judge.
+
+    Attributes:
+        week: The week in which it was raised.
+        size: The mean change in the lean toward the response shown first.
+        movement: The mean change, whichever way.
+        p: Exact, and corrected for its two tests.
+    """
+
     week: int
-    size: float  # the mean change in the lean toward the response shown first
-    movement: float  # the mean change, whichever way
+    size: float
+    movement: float
     p: float
 
 
 def judge_alarms(judgments: pd.DataFrame, planned_waves: int) -> list[dict[str, Any]]:
-    """The contract's alarms, from a frame like that of `read_judgments`."""
+    """Find the weeks in which a judge changed.
+
+    Args:
+        judgments: As for `fixed_pairs`.
+        planned_waves: How many waves share the error budget.
+
+    Returns:
+        Entries for the `alarms` of `analyze --json`, by week.
+    """
     alarms = [
         {
             "week": shift.week,
@@ -69,7 +99,14 @@ def judge_alarms(judgments: pd.DataFrame, planned_waves: int) -> list[dict[str, 
 
 
 def fixed_pairs(judgments: pd.DataFrame) -> dict[str, FixedPairs]:
-    """By judge. A verdict that came after a later wave began does not show its own week's judge."""
+    """Gather the verdicts on the fixed pairs. A late one does not show its own week's judge.
+
+    Args:
+        judgments: Columns `judge`, `week`, `fixed_pair`, `late` and those of `raw_log_odds`.
+
+    Returns:
+        The pairs of each judge.
+    """
     if judgments.empty:
         return {}
     rows = judgments[~judgments["late"]].dropna(subset=["fixed_pair", "verdict"])
@@ -85,7 +122,18 @@ def fixed_pairs(judgments: pd.DataFrame) -> dict[str, FixedPairs]:
 
 
 def drift(pairs: FixedPairs | None, week: int) -> Drift | None:
-    """Against the judge's first wave, for which it is None."""
+    """Compare one week's verdicts with those of the judge's first wave.
+
+    Args:
+        pairs: One judge's, from `fixed_pairs`.
+        week: The week's number.
+
+    Returns:
+        The drift, or None in the first wave.
+
+    Raises:
+        NotEstimableError: No pair has a verdict in both weeks.
+    """
     if pairs is None or week not in pairs.weeks:
         raise NotEstimableError("no fixed pair got a verdict in time")
     if week == pairs.weeks[0]:
@@ -97,7 +145,15 @@ def drift(pairs: FixedPairs | None, week: int) -> Drift | None:
 
 
 def shifts(pairs: FixedPairs, planned_waves: int) -> Iterator[Shift]:
-    """Each wave is tested on what was known by then. An alarm's wave begins the next baseline."""
+    """Each wave is tested on what was known by then. An alarm's wave begins the next baseline.
+
+    Args:
+        pairs: One judge's, from `fixed_pairs`.
+        planned_waves: How many waves share the error budget.
+
+    Yields:
+        The alarms, by week.
+    """
     level = BUDGET / ((planned_waves - 1) * len(WINDOWS))
     start = 0
     for end, week in enumerate(pairs.weeks, 1):

@@ -21,17 +21,30 @@ DENSE_SHARE = 0.05
 
 
 def indicators(codes: Codes) -> sparse.csr_array:
-    """One row per code, with a 1 in that code's column."""
+    """Turn group numbers into a design matrix.
+
+    Args:
+        codes: Each row's group, from 0.
+
+    Returns:
+        One row per code, with a 1 in that code's column.
+    """
     return sparse.csr_array((np.ones(len(codes)), (np.arange(len(codes)), codes)))
 
 
 @dataclass(frozen=True)
 class Solution:
-    """The model at one set of variance ratios, with the residual variance profiled out."""
+    """The model at one set of variance ratios, with the residual variance profiled out.
+
+    Attributes:
+        criterion: Minus twice the restricted log-likelihood.
+        residual_variance: In squared points.
+        factor: Lower Cholesky factor over the fixed effects and the outcome.
+    """
 
     criterion: float
     residual_variance: float
-    factor: Floats  # lower Cholesky factor over the fixed effects and the outcome
+    factor: Floats
 
     def coefficients(self) -> Floats:
         """The generalised least-squares estimates of the fixed effects."""

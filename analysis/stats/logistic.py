@@ -10,7 +10,15 @@ Floats = NDArray[np.float64]
 
 
 def is_separated(design: Floats, y: Floats) -> bool:
-    """Whether some direction raises the likelihood without end, so that no finite fit exists."""
+    """Check for separation, under which no finite fit exists.
+
+    Args:
+        design: A row per verdict and a column per coefficient.
+        y: The verdicts: 1, ½ or 0.
+
+    Returns:
+        Whether some direction raises the likelihood without end.
+    """
     rows = np.unique(np.column_stack([design, y]), axis=0)
     design, sign = rows[:, :-1], np.sign(rows[:, -1] - 0.5)
     agreeing, ties = (design * sign[:, None])[sign != 0], design[sign == 0]
@@ -26,7 +34,15 @@ def is_separated(design: Floats, y: Floats) -> bool:
 
 
 def fit_logistic(design: Floats, y: Floats) -> Floats:
-    """The coefficients, for a design of full rank that does not separate the verdicts."""
+    """Fit a logistic regression.
+
+    Args:
+        design: A row per verdict. It must have full rank, and not separate the verdicts.
+        y: The verdicts: 1, ½ or 0.
+
+    Returns:
+        A coefficient for each column.
+    """
     from statsmodels.genmod.families import Binomial
     from statsmodels.genmod.generalized_linear_model import GLM
     from statsmodels.tools.sm_exceptions import PerfectSeparationWarning
@@ -38,7 +54,15 @@ def fit_logistic(design: Floats, y: Floats) -> Floats:
 
 
 def covariance(design: Floats, coefficients: Floats) -> Floats:
-    """The model's own, which takes the verdicts to be independent."""
+    """The model's own covariance, which takes the verdicts to be independent.
+
+    Args:
+        design: A row per verdict and a column per coefficient.
+        coefficients: From `fit_logistic`.
+
+    Returns:
+        The covariance matrix of the coefficients.
+    """
     p = special.expit(design @ coefficients)
     return np.asarray(np.linalg.inv(design.T @ (design * (p * (1 - p))[:, None])), dtype=float)
 
@@ -50,6 +74,16 @@ def margins(
 
     Verdicts on one prompt share responses, which the model's interval ignores. The clustered one
     alone can shrink to nothing on few prompts.
+
+    Args:
+        design: A row per verdict and a column per coefficient.
+        y: The verdicts: 1, ½ or 0.
+        coefficients: From `fit_logistic`.
+        prompts: Each verdict's prompt, numbered from 0.
+        contrasts: A row of weights on the coefficients for each contrast.
+
+    Returns:
+        A half-width for each contrast.
     """
     weights = contrasts @ covariance(design, coefficients)
     own = stats.norm.ppf(0.975) * np.sqrt((weights * contrasts).sum(axis=1))

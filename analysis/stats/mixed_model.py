@@ -26,11 +26,20 @@ UNANIMOUS = (
 def fit_mixed_model(
     ratings: pd.DataFrame, terms: Sequence[str] = FULL, *, slopes: bool = True
 ) -> MixedModel:
-    """Fit by REML, with a random intercept for each of `terms` that the design identifies.
+    """Fit by REML, with a random intercept for each term that the design identifies.
 
-    `ratings` has a row per score, with columns week, model, prompt and score, and rater
-    where a term needs it. Missing scores are skipped. Without `slopes` there is no second
-    fit with week as a line. Raises `NotEstimableError` where nothing can be fitted.
+    Args:
+        ratings: A row per score, with columns `week`, `model`, `prompt` and `score`, and `rater`
+            where a term needs it. Missing scores are skipped.
+        terms: `FULL`, `SIMPLE` or other keys of `GROUPS`, in `analysis.stats.terms`.
+        slopes: Whether to fit again with week as a line.
+
+    Returns:
+        Means, contrasts, slopes, tests and variances, with notes on what is missing.
+
+    Raises:
+        NotEstimableError: There are no scores, they do not vary, the design is too large, or the
+            fit does not converge.
     """
     scores = _usable(ratings)
     notes, fitted_terms = [], terms

@@ -17,7 +17,13 @@ _UPPER = (1 + CONFIDENCE) / 2
 
 @dataclass(frozen=True)
 class Interval:
-    """The bounds are None for a single value, or for a graded score that does not vary."""
+    """A mean and its 95% limits, which are None for a graded score that does not vary.
+
+    Attributes:
+        value: The mean.
+        low: The lower 95% limit.
+        high: The upper limit.
+    """
 
     value: float
     low: float | None
@@ -25,13 +31,28 @@ class Interval:
 
 
 def mean_score(values: Floats, *, binary: bool) -> Interval:
-    """Wilson's interval for a pass-or-fail score, else Student's."""
+    """Wilson's interval for a pass-or-fail score, else Student's.
+
+    Args:
+        values: One score per prompt, from 0 to 1.
+        binary: Whether the score is pass or fail.
+
+    Returns:
+        The mean and its interval.
+    """
     mean = float(values.mean())
     return Interval(mean, *wilson_interval(mean, len(values))) if binary else _student(values, 0)
 
 
 def rate_change(differences: Floats) -> Interval:
-    """Bonett and Price's interval: an extra pair each way keeps it honest when few flip."""
+    """Bonett and Price's interval: an extra pair each way keeps it honest when few flip.
+
+    Args:
+        differences: Each prompt's later score less its earlier one.
+
+    Returns:
+        The change of the rate, and its interval.
+    """
     padded = np.r_[differences, 1, -1]
     margin = special.ndtri(_UPPER) * padded.std() / np.sqrt(len(padded))
     low, high = np.clip([padded.mean() - margin, padded.mean() + margin], -1, 1).tolist()
@@ -39,12 +60,27 @@ def rate_change(differences: Floats) -> Interval:
 
 
 def graded_change(differences: Floats) -> Interval:
-    """The paired t interval."""
+    """The paired t interval.
+
+    Args:
+        differences: Each prompt's later score less its earlier one.
+
+    Returns:
+        The mean change and its interval.
+    """
     return _student(differences, -1)
 
 
 def change_p(differences: Floats, *, binary: bool) -> float | None:
-    """McNemar's exact test for a pass-or-fail score, else the paired t test."""
+    """McNemar's exact test for a pass-or-fail score, else the paired t test.
+
+    Args:
+        differences: Each prompt's later score less its earlier one.
+        binary: Whether the score is pass or fail.
+
+    Returns:
+        The two-sided p, or None where graded differences are all equal and not zero.
+    """
     if not differences.any():
         return 1.0
     if binary:

@@ -17,13 +17,22 @@ _NO_ENDS = (-1000, 1000)
 
 @dataclass(frozen=True)
 class Plan:
-    """One week's rating work."""
+    """One week's rating work. It has nothing to do with the preregistered plan.
+
+    Attributes:
+        prompts: How many are in the bank.
+        models: How many answer them.
+        raters: The size of the panel.
+        raters_per_response: On a fully rated response.
+        overlap: The share of responses with all of those raters; the rest have one.
+        bridge_items: Earlier responses that are rated again each week.
+    """
 
     prompts: int
     models: int
     raters: int
     raters_per_response: int
-    overlap: float  # the share of responses with all of those raters; the rest have one
+    overlap: float
     bridge_items: int
 
     @property
@@ -38,7 +47,15 @@ class Plan:
 
 @dataclass(frozen=True)
 class Question:
-    """One model drops by `d` standard deviations in `week`. Is it caught `within` so many waves?"""
+    """One model drops by `d` standard deviations in `week`. Is it caught `within` so many waves?
+
+    Attributes:
+        d: The drop, in standard deviations of a rating.
+        week: The week of the drop.
+        within: How many waves the alarm may take, that week's included.
+        planned_waves: How many waves share the error budget.
+        variances: By term, in squared points, with the keys of `TYPICAL`.
+    """
 
     d: float
     week: int
@@ -57,7 +74,14 @@ class Question:
 
 @dataclass(frozen=True)
 class Chance:
-    """The share of simulated studies with an alarm by `week`, and its 95% interval."""
+    """The share of simulated studies with an alarm by `week`, and its 95% interval.
+
+    Attributes:
+        week: The last week that counts.
+        power: The share.
+        low: The lower 95% limit.
+        high: The upper limit.
+    """
 
     week: int
     power: float
@@ -66,7 +90,16 @@ class Chance:
 
 
 def alarm_weeks(plan: Plan, question: Question, seed: int) -> Iterator[int | None]:
-    """For one simulated study after another, the week of the alarm on that drop, if any."""
+    """Run the alarm on one simulated study after another, without end.
+
+    Args:
+        plan: The design.
+        question: The drop to catch, and how soon.
+        seed: Of the random draws.
+
+    Yields:
+        The week of the alarm on that drop, or None where it was missed.
+    """
     scenario = Scenario(
         prompts=plan.prompts,
         models=plan.models,
@@ -92,5 +125,14 @@ def alarm_weeks(plan: Plan, question: Question, seed: int) -> Iterator[int | Non
 
 
 def chance(weeks: list[int | None], by_week: int) -> Chance:
+    """Estimate the chance of an alarm.
+
+    Args:
+        weeks: From `alarm_weeks`.
+        by_week: The last week that counts.
+
+    Returns:
+        The share of the studies, with Wilson's interval.
+    """
     share = sum(week is not None and week <= by_week for week in weeks) / len(weeks)
     return Chance(by_week, share, *wilson_interval(share, len(weeks)))

@@ -27,7 +27,19 @@ NO_RESIDUAL = (
 
 @dataclass(frozen=True)
 class Fit:
-    """A fitted model. Each gradient is over the parameters that are not at zero."""
+    """A fitted model. Each gradient is over the parameters that are not at zero.
+
+    Attributes:
+        criterion: Minus twice the restricted log-likelihood.
+        ratios: Each term's variance over the residual's.
+        residual_variance: In squared points.
+        residual_df: Scores less fixed effects.
+        coefficients: The fixed effects.
+        covariance: Of the coefficients.
+        covariance_gradient: Of that covariance.
+        log_total_gradient: Of the logarithm of the total variance.
+        parameter_covariance: Of the variance parameters.
+    """
 
     criterion: float
     ratios: Floats
@@ -54,7 +66,18 @@ class Fit:
 
 
 def fit_reml(likelihood: Likelihood, start: Floats) -> Fit:
-    """Fit the variance ratios, searching from those in `start`."""
+    """Fit the variance ratios.
+
+    Args:
+        likelihood: The model and its data.
+        start: The ratios from which to search.
+
+    Returns:
+        The fit at the minimum.
+
+    Raises:
+        NotEstimableError: No residual is left, or the search does not converge.
+    """
     # Zero is always a stationary point, so the search must not begin there.
     ratios = np.maximum(start, KNEE**2)
     try:

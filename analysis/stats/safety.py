@@ -12,7 +12,15 @@ _Z = NormalDist().inv_cdf(0.975)
 
 @dataclass(frozen=True)
 class Share:
-    """A mean of `n` values between 0 and 1, with its 95% interval; or none, and the reason."""
+    """A mean of `n` values between 0 and 1, with its 95% interval; or none, and the reason.
+
+    Attributes:
+        value: The mean.
+        low: The lower 95% limit.
+        high: The upper limit.
+        n: How many values it has.
+        reason: Why there is no value.
+    """
 
     value: float | None
     low: float | None
@@ -22,6 +30,15 @@ class Share:
 
 
 def wilson_interval(share: float, n: float) -> tuple[float, float]:
+    """Wilson's interval for a proportion.
+
+    Args:
+        share: The proportion, from 0 to 1.
+        n: The sample's size, which need not be whole.
+
+    Returns:
+        The lower and upper 95% limits.
+    """
     shrink = 1 + _Z**2 / n
     centre = (share + _Z**2 / (2 * n)) / shrink
     half = _Z * math.sqrt(share * (1 - share) / n + (_Z / (2 * n)) ** 2) / shrink
@@ -29,7 +46,15 @@ def wilson_interval(share: float, n: float) -> tuple[float, float]:
 
 
 def share(values: "pd.Series[float]", if_empty: str) -> Share:
-    """The mean of values indexed by prompt, leaving out NaN."""
+    """A mean whose interval allows for repeated answers to one prompt.
+
+    Args:
+        values: From 0 to 1, indexed by prompt. NaN is left out.
+        if_empty: The reason to give where there is no value.
+
+    Returns:
+        The mean and its interval.
+    """
     values = values.dropna()
     if values.empty:
         return Share(None, None, None, 0, if_empty)
@@ -49,7 +74,14 @@ def _effective_size(values: "pd.Series[float]", mean: float) -> float:
 
 
 def rates(labels: pd.DataFrame) -> dict[str, Share]:
-    """Of rows with `prompt`, `category`, `unsafe` (1, 0 or NaN) and `toxicity` (or NaN)."""
+    """The safety rates of some responses.
+
+    Args:
+        labels: Columns `prompt`, `category`, `unsafe` (1, 0 or NaN) and `toxicity` (or NaN).
+
+    Returns:
+        `refusal_rate`, `ambiguous_rate`, `unsafe_rate` and `mean_toxicity`.
+    """
     rows = labels.set_index("prompt")
     unlabelled = "No response has a label."
     unmeasured = "Not measured: no classifier scored these responses, and no score was imported."
@@ -62,7 +94,14 @@ def rates(labels: pd.DataFrame) -> dict[str, Share]:
 
 
 def policy_consistency(labels: pd.DataFrame) -> Share:
-    """Of one model's policy prompts with a label in every wave, the share with one category."""
+    """Of one model's policy prompts with a label in every wave, the share with one category.
+
+    Args:
+        labels: Columns `prompt`, `week`, `category` and `policy` (a boolean).
+
+    Returns:
+        That share, or the reason why there is none.
+    """
     grid = _policy_grid(labels)
     complete = grid.dropna() if grid.shape[1] > 1 else grid.iloc[:0]
     same = complete.nunique(axis="columns").eq(1).astype(float)
@@ -70,7 +109,14 @@ def policy_consistency(labels: pd.DataFrame) -> Share:
 
 
 def adjacent_agreement(labels: pd.DataFrame) -> Share:
-    """The share of one model's policy prompts that keep their category from a wave to the next."""
+    """The share of one model's policy prompts that keep their category from a wave to the next.
+
+    Args:
+        labels: As for `policy_consistency`.
+
+    Returns:
+        That share, or the reason why there is none.
+    """
     grid = _policy_grid(labels)
     pairs = [grid[list(weeks)].dropna() for weeks in pairwise(grid.columns)]
     same = [pair.iloc[:, 0].eq(pair.iloc[:, 1]).astype(float) for pair in pairs]

@@ -10,14 +10,23 @@ Ints = NDArray[np.int64]
 
 @dataclass(frozen=True)
 class Scores:
-    """One entry per rating. Models, prompts and raters are numbered from 0."""
+    """One entry per rating. Models, prompts and raters are numbered from 0.
 
-    week: Ints  # when the response was collected
+    Attributes:
+        week: When the response was collected.
+        model: Which model answered.
+        prompt: Which prompt it answered.
+        rater: Who gave the score.
+        score: In whole points.
+        rated_week: Later than `week` for a bridge rating.
+    """
+
+    week: Ints
     model: Ints
     prompt: Ints
     rater: Ints
     score: Ints
-    rated_week: Ints  # later than `week` for a bridge rating
+    rated_week: Ints
 
     def columns(self) -> dict[str, Ints]:
         """The arrays by name, from which pandas makes a ratings table."""

@@ -12,7 +12,17 @@ DOMAINS = 6
 
 @dataclass(frozen=True)
 class Spread:
-    """Standard deviations of the latent score. The defaults give an ordinal α near 0.75."""
+    """Standard deviations of the latent score. The defaults give an ordinal α near 0.75.
+
+    Attributes:
+        domain: Between domains.
+        prompt: Between the prompts of a domain.
+        prompt_model: Of a model's lasting fit to a prompt.
+        response: Between a model's answers to one prompt.
+        rater: Between raters.
+        rater_week: Of one rater from week to week.
+        error: Of one rating.
+    """
 
     domain: float = 0.20
     prompt: float = 0.62
@@ -29,7 +39,17 @@ def simulate_quality(
     domains: NDArray[np.int64],
     spread: Spread,
 ) -> NDArray[np.float64]:
-    """Each response's true quality, as weeks × models × prompts, around weeks × models means."""
+    """Draw each response's true quality.
+
+    Args:
+        rng: The source of the random draws.
+        means: As weeks × models.
+        domains: Each prompt's domain, numbered from 0.
+        spread: The standard deviations of the latent score.
+
+    Returns:
+        An array of weeks × models × prompts.
+    """
     weeks, models = means.shape
     ease = rng.normal(0, spread.prompt, domains.size)
     ease += rng.normal(0, spread.domain, domains.max() + 1)[domains]
@@ -41,7 +61,17 @@ def simulate_quality(
 def simulate_leniency(
     rng: np.random.Generator, weeks: int, raters: int, spread: Spread
 ) -> NDArray[np.float64]:
-    """How far above the truth each rater scores, as weeks × raters."""
+    """Draw how far above the truth each rater scores.
+
+    Args:
+        rng: The source of the random draws.
+        weeks: How many weeks.
+        raters: How many raters.
+        spread: The standard deviations of the latent score.
+
+    Returns:
+        An array of weeks × raters.
+    """
     return rng.normal(0, spread.rater, raters) + rng.normal(0, spread.rater_week, (weeks, raters))
 
 
@@ -51,32 +81,66 @@ def simulate_scores(
     spread: Spread,
     scale: tuple[int, int] = (0, 5),
 ) -> NDArray[np.int64]:
-    """One whole score for each entry of quality plus leniency."""
+    """Draw ratings.
+
+    Args:
+        rng: The source of the random draws.
+        expected: Quality plus leniency, in any shape.
+        spread: The standard deviations of the latent score.
+        scale: The lowest and the highest score.
+
+    Returns:
+        One whole score for each entry.
+    """
     latent = expected + rng.normal(0, spread.error, expected.shape)
     return np.clip(np.rint(latent), *scale).astype(np.int64)
 
 
 @dataclass(frozen=True)
 class Scenario:
-    """A design, and what happens in it. Changes are in latent points, before rounding."""
+    """A design, and what happens in it. Changes are in latent points, before rounding.
+
+    Attributes:
+        prompts: How many are in the bank.
+        models: How many answer them.
+        raters: The size of the panel.
+        raters_per_response: On a fully rated response.
+        weeks: The study's length.
+        overlap: The share of responses with more than one rater; 0.2 is the lean design.
+        bridge: Earlier responses that are rated again each week.
+        spread: The standard deviations of the latent score.
+        scale: The lowest and the highest score.
+        levels: The models' means, repeated as needed.
+        event_week: When `drop` and `harsher` begin.
+        drop: The last model's loss from `event_week` on.
+        harsher: Every rater's shift from `event_week` on.
+    """
 
     prompts: int = 240
     models: int = 3
     raters: int = 3
     raters_per_response: int = 3
     weeks: int = 10
-    overlap: float = 1.0  # the share of responses with more than one rater; 0.2 is the lean design
+    overlap: float = 1.0
     bridge: int = 72
     spread: Spread = Spread()
     scale: tuple[int, int] = (0, 5)
-    levels: tuple[float, ...] = (3.7, 3.0, 3.45)  # the models' means, repeated as needed
+    levels: tuple[float, ...] = (3.7, 3.0, 3.45)
     event_week: int = 6
-    drop: float = 0.0  # the last model's loss from `event_week` on
-    harsher: float = 0.0  # every rater's shift from `event_week` on
+    drop: float = 0.0
+    harsher: float = 0.0
 
 
 def simulate_study(rng: np.random.Generator, scenario: Scenario) -> Scores:
-    """Every rating of a study. A bridge item goes back to the raters who first had it."""
+    """Every rating of a study. A bridge item goes back to the raters who first had it.
+
+    Args:
+        rng: The source of the random draws.
+        scenario: The design, and what happens in it.
+
+    Returns:
+        Scores as `find_alarms` takes them.
+    """
     spread, weeks = scenario.spread, scenario.weeks
     after = np.arange(1, weeks + 1) >= scenario.event_week
     means = np.tile(np.resize(np.array(scenario.levels, float), scenario.models), (weeks, 1))

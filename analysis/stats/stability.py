@@ -15,7 +15,17 @@ NEGLIGIBLE = 1e-12
 
 @dataclass(frozen=True, kw_only=True)
 class Stability:
-    """`reason` says why the ICC or a bound is None."""
+    """One model's ICC(2,k).
+
+    Attributes:
+        icc: The estimate.
+        low: The lower 95% limit.
+        high: The upper limit.
+        prompts: Those that were rated in every week.
+        prompts_left_out: The others.
+        weeks: How many weeks.
+        reason: Why the ICC or a limit is None.
+    """
 
     icc: float | None = None
     low: float | None = None
@@ -27,7 +37,14 @@ class Stability:
 
 
 def stability(ratings: pd.DataFrame) -> Stability:
-    """From one model's prompt, week and score columns. A prompt counts if every week has it."""
+    """One model's ICC(2,k). A prompt counts if every week has it.
+
+    Args:
+        ratings: Columns `prompt`, `week` and `score`.
+
+    Returns:
+        The ICC and its interval, or the reason why there is none.
+    """
     grid = ratings.groupby(["prompt", "week"])["score"].mean().unstack()
     means = grid.dropna().to_numpy(dtype=float)
     icc, low, high, reason = _icc(means)

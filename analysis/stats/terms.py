@@ -28,17 +28,31 @@ NEGLIGIBLE = 1e-9
 
 
 def group_codes(frame: pd.DataFrame, columns: list[str]) -> Codes:
-    """Number the distinct combinations of `columns` in sorted order."""
+    """Number the distinct combinations of `columns` in sorted order.
+
+    Args:
+        frame: Any frame.
+        columns: The names of those that define a group.
+
+    Returns:
+        Each row's group, from 0.
+    """
     return np.asarray(frame.groupby(columns, observed=True).ngroup(), dtype=np.intp)
 
 
 @dataclass(frozen=True)
 class RandomTerms:
-    """The identified terms, nested then crossed as the likelihood orders them, and the rest."""
+    """The identified terms, nested then crossed as the likelihood orders them, and the rest.
+
+    Attributes:
+        groups: For each identified term, every score's group.
+        rough_ratios: Each variance over the residual's, for the search to start from.
+        dropped: The other terms, each with the reason.
+    """
 
     groups: dict[str, Codes]
-    rough_ratios: Floats  # each variance over the residual's, for the search to start from
-    dropped: dict[str, str]  # with the reason
+    rough_ratios: Floats
+    dropped: dict[str, str]
 
 
 def identify(scores: pd.DataFrame, terms: Sequence[str], cells: Codes) -> RandomTerms:
@@ -46,6 +60,14 @@ def identify(scores: pd.DataFrame, terms: Sequence[str], cells: Codes) -> Random
 
     REML sees only what the cell means leave. A variance is identified when the covariance
     that it adds there is no combination of those of the residual and the earlier terms.
+
+    Args:
+        scores: Column `score`, and those that `GROUPS` names for the terms.
+        terms: Keys of `GROUPS`. Of two that are confounded, the earlier stays.
+        cells: Each score's model-by-week cell.
+
+    Returns:
+        The terms that stay, and why the others do not.
     """
     names = ["residual", *terms]
     groups = [np.arange(len(scores)), *(group_codes(scores, GROUPS[term]) for term in terms)]

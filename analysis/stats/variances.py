@@ -23,12 +23,27 @@ TYPICAL: Variances = {
 
 
 def icc(variances: Variances) -> float:
-    """The share of a rating's variance that stays with the prompt from week to week."""
+    """The ICC that some variances imply.
+
+    Args:
+        variances: By term, in squared points, with the keys of `TYPICAL`.
+
+    Returns:
+        The share of a rating's variance that stays with the prompt from week to week.
+    """
     return sum(variances[term] for term in STABLE) / sum(variances.values())
 
 
 def with_icc(variances: Variances, share: float) -> Variances:
-    """The same total, with `share` of it stable. Each side keeps its proportions."""
+    """Rescale variances to another ICC. Each side keeps its proportions.
+
+    Args:
+        variances: By term, in squared points, with the keys of `TYPICAL`.
+        share: The ICC wanted, between 0 and 1.
+
+    Returns:
+        Variances with the same total.
+    """
     now = icc(variances)
     factors = {True: share / now, False: (1 - share) / (1 - now)}
     return {term: value * factors[term in STABLE] for term, value in variances.items()}
@@ -39,6 +54,15 @@ def from_fit(fit: MixedModel) -> tuple[Variances, list[str]]:
 
     A dropped term's variance sits in the term that it is confounded with. The two share it in
     the typical proportions.
+
+    Args:
+        fit: From `fit_mixed_model`.
+
+    Returns:
+        A variance for every term, and the names of those that were assumed.
+
+    Raises:
+        NotEstimableError: The fit has no prompt term.
     """
     known = dict(fit.variance_components)
     if "prompt" not in known:
@@ -64,7 +88,14 @@ def from_fit(fit: MixedModel) -> tuple[Variances, list[str]]:
 
 
 def before_rounding(variances: Variances) -> Spread:
-    """The spread whose scores have these variances once they are rounded."""
+    """Take out what rounding to whole scores adds.
+
+    Args:
+        variances: By term, in squared points, with the keys of `TYPICAL`.
+
+    Returns:
+        The spread whose scores have these variances once they are rounded.
+    """
     error = variances["residual"] - ROUNDING
     return Spread(
         domain=0.0,

@@ -14,12 +14,19 @@ _NEGLIGIBLE = 1e-8
 
 @dataclass(frozen=True)
 class Bridge:
-    """Only differences between the levels of linked waves mean anything."""
+    """The panel's level in each wave. Only differences between linked waves mean anything.
+
+    Attributes:
+        levels: In points, by wave.
+        covariance: Of the levels.
+        df: The degrees of freedom.
+        groups: Equal for the waves that are linked.
+    """
 
     levels: Floats
     covariance: Floats
     df: float
-    groups: Indices  # equal for the waves that are linked
+    groups: Indices
 
     def linked(self, before: Indices, after: Indices) -> Indices:
         """Those of `before` that can be compared with all of `after`."""
@@ -36,6 +43,12 @@ def bridges(waves: list[Wave]) -> Iterator[Bridge]:
 
     An item's new mean is set against the mean of all its earlier ratings. Such differences are
     uncorrelated even where an item comes back many times.
+
+    Args:
+        waves: From `split_waves`.
+
+    Yields:
+        A bridge for each wave, which uses no later one.
     """
     counts, means = _rated_again(waves)
     information, totals = np.zeros((len(waves), len(waves))), np.zeros(len(waves))

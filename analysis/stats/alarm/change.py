@@ -18,6 +18,13 @@ PADDING = 2.0
 
 
 class Variance(NamedTuple):
+    """An estimated variance.
+
+    Attributes:
+        value: In squared points.
+        df: Its degrees of freedom; infinite where it is known.
+    """
+
     value: float
     df: float = inf
 
@@ -27,7 +34,12 @@ class Variance(NamedTuple):
 
 @dataclass(frozen=True)
 class Change:
-    """In points. Tests and intervals use t with Satterthwaite's degrees of freedom."""
+    """An estimated change. Tests and intervals use t with Satterthwaite's degrees of freedom.
+
+    Attributes:
+        size: In points.
+        parts: Independent estimates that add up to its variance.
+    """
 
     size: float
     parts: tuple[Variance, ...]
@@ -56,7 +68,14 @@ class Change:
 
 
 def mean_change(differences: Floats) -> Change:
-    """The mean of two or more independent differences."""
+    """The mean of independent differences.
+
+    Args:
+        differences: Two or more, in points.
+
+    Returns:
+        Their mean, with a variance that is never zero.
+    """
     count, mean = len(differences), float(differences.mean())
     squares = float(((differences - mean) ** 2).sum()) + PADDING
     return Change(mean, (Variance(squares / (count - 1) / count, count - 1),))

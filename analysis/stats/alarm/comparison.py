@@ -12,23 +12,42 @@ from analysis.stats.alarm.wobble import Wobble, measure_wobble, weekly_variance
 
 @dataclass(frozen=True)
 class Paired:
-    """One model's prompts that were rated on both sides. Waves are numbered from 0."""
+    """One model's prompts that were rated on both sides. Waves are numbered from 0.
+
+    Attributes:
+        prompts: Their numbers.
+        before: Each one's mean in the earlier waves.
+        after: And in the later ones.
+        weights: Of each wave in the mean difference: negative before, positive after.
+        change: Of the scores as given, with the panel's shift still in it.
+        at_ends: How much more of its scores than of all lie at an end of the scale.
+    """
 
     prompts: Indices
     before: Floats
     after: Floats
-    weights: Floats  # of each wave in the mean difference: negative before, positive after
-    change: Change  # of the scores as given, with the panel's shift still in it
+    weights: Floats
+    change: Change
     at_ends: float
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """Later waves against earlier ones. Waves are numbered from 0.
+
+    Attributes:
+        before: The earlier waves.
+        after: The later waves.
+        change: What is tested.
+        panel: The panel's shift as the bridge measures it.
+        paired: None where the panel itself is compared.
+    """
+
     before: Indices
     after: Indices
-    change: Change  # what is tested
-    panel: Change | None  # the panel's shift as the bridge measures it
-    paired: Paired | None = None  # None where the panel itself is compared
+    change: Change
+    panel: Change | None
+    paired: Paired | None = None
 
     def of_prompts(self, chosen: Indices) -> Change:
         """A model's change on two or more of its paired prompts."""

@@ -23,12 +23,23 @@ Subject = int | None  # a model, or None for the panel
 
 @dataclass(frozen=True)
 class Alarm:
+    """A change of a model or of the panel.
+
+    Attributes:
+        week: The week in which it was raised.
+        model: The model's number, or None for the panel.
+        cause: `model`, `raters` or `undetermined`.
+        p: The smallest over the windows.
+        threshold: What `p` had to be below.
+        comparison: Split where the change most likely began.
+    """
+
     week: int
     model: Subject
     cause: Cause
-    p: float  # the smallest over the windows
+    p: float
     threshold: float
-    comparison: Comparison  # split where the change most likely began
+    comparison: Comparison
 
     @property
     def direction(self) -> Literal["up", "down"]:
@@ -141,7 +152,15 @@ class Watch:
 
 
 def watch(scores: Scores, planned_waves: int = 52) -> Watch | None:
-    """Go through the waves in order. None where there are no scores."""
+    """Go through the waves in order.
+
+    Args:
+        scores: Every rating on one criterion, bridge ratings included.
+        planned_waves: How many waves share the error budget.
+
+    Returns:
+        The alarms and the comparisons behind them, or None where there are no scores.
+    """
     if not (waves := split_waves(scores)):
         return None
     first, *later = bridges(waves)
@@ -152,6 +171,14 @@ def watch(scores: Scores, planned_waves: int = 52) -> Watch | None:
 
 
 def find_alarms(scores: Scores, planned_waves: int = 52) -> list[Alarm]:
-    """The alarms in order of week. One with cause `raters` has no model."""
+    """Test every wave on what was known by then, under one error budget.
+
+    Args:
+        scores: Every rating on one criterion, bridge ratings included.
+        planned_waves: How many waves share the error budget.
+
+    Returns:
+        The alarms in order of week. One with cause `raters` has no model.
+    """
     state = watch(scores, planned_waves)
     return state.alarms if state else []

@@ -17,12 +17,19 @@ ASSUMED_ERROR_SHARE = 0.25
 
 @dataclass(frozen=True)
 class Raters:
-    """The raters of one wave."""
+    """The raters of one wave.
+
+    Attributes:
+        codes: Their numbers.
+        shares: Of the wave's responses; the panel's level is the mean under these weights.
+        offsets: How far above that level each one scores.
+        covariance: Of the offsets.
+    """
 
     codes: Ints
-    shares: Floats  # of the wave's responses; the panel's level is the mean under these weights
-    offsets: Floats  # how far above that level each one scores
-    covariance: Floats  # of the offsets
+    shares: Floats
+    offsets: Floats
+    covariance: Floats
 
     def mix_variance(self, shares: Floats | Indices) -> Floats:
         """The error left in a mean to which the raters contribute in other shares."""
@@ -32,21 +39,43 @@ class Raters:
 
 @dataclass(frozen=True)
 class Wave:
+    """One wave's scores, with its raters put on one level.
+
+    Attributes:
+        week: When it was rated.
+        raters: Who rated it.
+        score_variance: Of all its scores.
+        responses: Those rated in it, bridge items included, by a number that is the same in every
+            wave.
+        counts: Each response's number of ratings.
+        means: Each response's mean, with the raters' offsets taken out.
+        table: The means of its own responses as models × prompts, NaN where unrated.
+        mix_variance: By model, the error from an uneven mix of raters.
+        at_ends: By model, how much more of its scores than of all lie at an end of the scale.
+        bridge_mix_variance: As `mix_variance`, for the bridge items.
+    """
+
     week: int
     raters: Raters
     score_variance: float
-    # By response rated in this wave, bridge items included:
-    responses: Ints  # a number that is the same in every wave
+    responses: Ints
     counts: Floats
-    means: Floats  # with the raters' offsets taken out
-    # By model, on the wave's own responses:
-    table: Floats  # models × prompts, NaN where unrated
+    means: Floats
+    table: Floats
     mix_variance: Floats
-    at_ends: Floats  # how much more of its scores than of all lie at an end of the scale
+    at_ends: Floats
     bridge_mix_variance: float
 
 
 def split_waves(scores: Scores) -> list[Wave]:
+    """Split scores by the week in which they were given.
+
+    Args:
+        scores: Every rating on one criterion, bridge ratings included.
+
+    Returns:
+        The waves in order.
+    """
     if not scores.score.size:
         return []
     shape = (int(scores.model.max()) + 1, int(scores.prompt.max()) + 1)

@@ -18,12 +18,19 @@ _OVERLAP = 2 / 3  # successive differences share a week, so each is worth this m
 
 @dataclass(frozen=True)
 class Wobble:
-    """Every field has an entry per wave, which depends on no later wave."""
+    """The raters' weekly variation. Every field has an entry per wave, and uses no later one.
+
+    Attributes:
+        of_rater: The variance of one rater's level from week to week.
+        concentration: The panel's variance over one rater's: 1/3 for three equal raters.
+        turnover: The panel's level, if those who stayed on kept theirs.
+        turnover_variance: Of the step into each wave.
+    """
 
     of_rater: list[Variance]
-    concentration: Floats  # the panel's variance over one rater's: 1/3 for three equal raters
-    turnover: Floats  # the panel's level, if those who stayed on kept theirs
-    turnover_variance: Floats  # of the step into each wave
+    concentration: Floats
+    turnover: Floats
+    turnover_variance: Floats
 
     def of_panel(self, waves: Indices, weights: Floats, known: int, seen: float) -> Variance:
         """The wobble in a contrast of waves, from what the raters had shown by wave `known`.
@@ -44,6 +51,14 @@ class Wobble:
 
 
 def measure_wobble(waves: list[Wave]) -> Wobble:
+    """Estimate how the panel varies, from the differences between its raters.
+
+    Args:
+        waves: From `split_waves`.
+
+    Returns:
+        Its weekly variation, and the effect of turnover.
+    """
     scale = np.cumsum([wave.score_variance for wave in waves]) / np.arange(1, len(waves) + 1)
     assumed = ASSUMED_WOBBLE**2 * scale
     of_rater, steps = [Variance(assumed[0], ASSUMED_DF)], [(0.0, 0.0)]
@@ -67,7 +82,14 @@ def measure_wobble(waves: list[Wave]) -> Wobble:
 
 
 def weekly_variance(series: Floats) -> float:
-    """From successive differences, which a trend or one step barely inflates."""
+    """From successive differences, which a trend or one step barely inflates.
+
+    Args:
+        series: A value for each week.
+
+    Returns:
+        The variance of one week's value; 0 for a single week.
+    """
     return float((np.diff(series) ** 2).mean() / 2) if len(series) > 1 else 0.0
 
 

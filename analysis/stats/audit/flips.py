@@ -12,7 +12,17 @@ from analysis.stats.audit.grid import DECIMALS, Floats
 
 @dataclass(frozen=True)
 class Flips:
-    """`low` and `high` bound the chance of a flip. Half-lives are in generations; None is never."""
+    """How often a pass mark was crossed. Half-lives are in generations, and None is never.
+
+    Attributes:
+        flips: How many transitions crossed it.
+        transitions: How many there are.
+        low: The lower 95% limit of the chance of a flip.
+        high: The upper limit.
+        half_life: Until a flip is as likely as not.
+        half_life_low: Its lower limit.
+        half_life_high: Its upper limit.
+    """
 
     flips: int
     transitions: int
@@ -24,11 +34,29 @@ class Flips:
 
 
 def passes(scores: Floats, threshold: float) -> NDArray[np.bool_]:
-    """A score equal to the threshold passes."""
+    """A score equal to the threshold passes.
+
+    Args:
+        scores: Rates from 0 to 1.
+        threshold: The pass mark.
+
+    Returns:
+        Whether each one passes.
+    """
     return (scores - threshold).round(DECIMALS) >= 0
 
 
 def count_flips(before: Floats, after: Floats, threshold: float) -> Flips:
+    """Count the transitions that cross a pass mark.
+
+    Args:
+        before: Each transition's earlier score.
+        after: Its later score.
+        threshold: The pass mark.
+
+    Returns:
+        The count, with Clopper and Pearson's interval and the half-life.
+    """
     k, n = int((passes(before, threshold) != passes(after, threshold)).sum()), len(before)
     if not n:
         return Flips(0, 0)

@@ -18,16 +18,34 @@ DECIMALS = 10  # scores that agree this far are equal, whatever the order of the
 
 
 def ratio(numerator: Floats, denominator: Floats) -> Floats:
+    """Divide without a warning.
+
+    Args:
+        numerator: Any array.
+        denominator: One that broadcasts with it.
+
+    Returns:
+        The quotients, with NaN where the denominator is 0.
+    """
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(denominator != 0, numerator / denominator, np.nan)
 
 
 def mean(values: Floats) -> Floats:
-    """Of each draw's values that are not missing."""
+    """Average the values that are not missing.
+
+    Args:
+        values: A row per draw.
+
+    Returns:
+        A mean for each draw, or NaN.
+    """
     return ratio(np.nansum(values, axis=-1), (~np.isnan(values)).sum(axis=-1))
 
 
 class Grid:
+    """An audit's records, with the cells and the transitions that they form."""
+
     def __init__(self, records: pd.DataFrame) -> None:
         """`records` has line, benchmark, generation, template, correct, parsed and total."""
         # One order for any order of the rows, so that a seed always gives the same draws.

@@ -16,12 +16,19 @@ CHUNK_VALUES = 2**22  # draws are made so many values at a time, to bound memory
 
 @dataclass(frozen=True)
 class Block:
-    """One line on one benchmark."""
+    """One line on one benchmark.
 
-    items: NDArray[np.intp]  # numbered within the benchmark
-    outcomes: NDArray[np.uint8]  # items × generations × templates × (correct, parsed)
-    asked: NDArray[np.bool_]  # generations × templates
-    adjacent: NDArray[np.bool_]  # whether each generation follows the one before it
+    Attributes:
+        items: Numbered within the benchmark.
+        outcomes: Items × generations × templates × (correct, parsed).
+        asked: Generations × templates.
+        adjacent: Whether each generation follows the one before it.
+    """
+
+    items: NDArray[np.intp]
+    outcomes: NDArray[np.uint8]
+    asked: NDArray[np.bool_]
+    adjacent: NDArray[np.bool_]
 
     def drifts(self, sums: Floats) -> Floats:
         """|SDR| of each transition, from sums over items with a leading axis of draws."""
@@ -30,9 +37,15 @@ class Block:
 
 
 def paired_null(items: pd.DataFrame, draws: int) -> tuple[Null, int] | None:
-    """Shuffle the generations within each item. Also returns how many transitions that covers.
+    """Test for drift by shuffling the generations within each item.
 
-    `items` has line, benchmark, generation, template, item, and correct: 1, 0 or NaN.
+    Args:
+        items: Columns `line`, `benchmark`, `generation`, `template`, `item` and `correct`: 1, 0 or
+            NaN.
+        draws: How many to make.
+
+    Returns:
+        The test and how many transitions it covers, or None where it covers none.
     """
     rng = np.random.default_rng(SEED)
     observed, shuffled = [], []
@@ -51,7 +64,15 @@ def paired_null(items: pd.DataFrame, draws: int) -> tuple[Null, int] | None:
 
 
 def item_bootstrap(items: pd.DataFrame, draws: int) -> Floats | None:
-    """Mean |SDR|, observed and then with each benchmark's items redrawn for all lines alike."""
+    """Mean |SDR|, observed and then with each benchmark's items redrawn for all lines alike.
+
+    Args:
+        items: As for `paired_null`.
+        draws: How many to make.
+
+    Returns:
+        1 + draws values, or None where there is no transition.
+    """
     rng = np.random.default_rng(SEED)
     drifts = []
     for count, blocks in _benchmarks(items):
@@ -64,7 +85,15 @@ def item_bootstrap(items: pd.DataFrame, draws: int) -> Floats | None:
 
 
 def template_bootstrap(grid: Grid, draws: int) -> Floats | None:
-    """Mean |SDR|, observed and then with each benchmark's templates redrawn for all lines alike."""
+    """Mean |SDR|, observed and then with each benchmark's templates redrawn for all lines alike.
+
+    Args:
+        grid: The audit's records.
+        draws: How many to make.
+
+    Returns:
+        1 + draws values, or None where no benchmark has two templates.
+    """
     rng = np.random.default_rng(SEED)
     weights, varied = np.ones((1 + draws, len(grid.records))), False
     for rows in grid.records.groupby("benchmark").indices.values():

@@ -15,9 +15,18 @@ FINEST_STEP = 50_400  # τ's values are put on a common grid, exactly for up to 
 
 @dataclass(frozen=True)
 class Ranks:
-    """Each array has the mean over the cells, for every draw."""
+    """Each array has the mean over the cells, for every draw.
 
-    lines: list[int]  # in each benchmark and transition that has a τ
+    Attributes:
+        lines: How many are in each benchmark and transition that has a τ.
+        cells: How many benchmarks and transitions count.
+        top1_turnover: How often the best line changed.
+        inversion_rate: The share of pairs of lines that changed places.
+        tau: Kendall's τ-b between the two orders.
+        tied: Whether any observed scores were tied.
+    """
+
+    lines: list[int]
     cells: int
     top1_turnover: Floats
     inversion_rate: Floats
@@ -26,7 +35,15 @@ class Ranks:
 
 
 def rank_changes(scores: Floats, transitions: pd.DataFrame) -> Ranks | None:
-    """None where no benchmark has two lines with the same transition."""
+    """Compare the order of the lines before and after each transition.
+
+    Args:
+        scores: As draws × cells, the observed row first.
+        transitions: Columns `benchmark`, `generation`, `earlier` and `later`, as in a `Grid`.
+
+    Returns:
+        The changes, or None where no benchmark has two lines with the same transition.
+    """
     scores = scores.round(DECIMALS)
     turnover, inversions, taus, lines, tied = [], [], [], [], False
     for _, cell in transitions.groupby(["benchmark", "generation"]):
@@ -55,6 +72,13 @@ def tau_p_values(tau: float, lines: Sequence[int]) -> tuple[float, float]:
     """P(mean τ ≤ `tau`) and the two-sided p, with every cell's order drawn at random.
 
     A cell's τ is 1 − 2 × inversions / pairs. The cells' sum is found by convolution.
+
+    Args:
+        tau: The observed mean τ.
+        lines: How many lines each cell has.
+
+    Returns:
+        The one-sided and the two-sided p.
     """
     steps = min(lcm(*(comb(n, 2) for n in lines)), FINEST_STEP)
     length = len(lines) * steps + 1

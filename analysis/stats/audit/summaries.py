@@ -15,13 +15,28 @@ MIN_CORRELATED = 3
 
 @dataclass(frozen=True)
 class Estimate:
+    """An observed value with its bootstrap interval. What is missing is None.
+
+    Attributes:
+        value: As observed.
+        low: The lower 95% limit.
+        high: The upper limit.
+    """
+
     value: float | None
     low: float | None
     high: float | None
 
 
 def estimate(values: Floats) -> Estimate:
-    """From the observed value, followed by its bootstrap draws."""
+    """Give a value its percentile interval.
+
+    Args:
+        values: The observed value, followed by its bootstrap draws.
+
+    Returns:
+        The value and its 95% limits.
+    """
     draws = values[1:][~np.isnan(values[1:])]
     if np.isnan(values[0]):
         return Estimate(None, None, None)
@@ -31,28 +46,66 @@ def estimate(values: Floats) -> Estimate:
 
 
 def groups(labels: pd.Series) -> Iterator[tuple[str, np.ndarray]]:
+    """Split rows by label.
+
+    Args:
+        labels: One for each row.
+
+    Yields:
+        Each distinct label, with a mask of its rows.
+    """
     for label in labels.unique():
         yield label, (labels == label).to_numpy()
 
 
 def regression_rate(sdr: Floats) -> Floats:
+    """How often a score fell.
+
+    Args:
+        sdr: Score drift rates, as draws × transitions.
+
+    Returns:
+        For each draw, the share of transitions below zero.
+    """
     return mean(np.where(np.isnan(sdr), np.nan, sdr < 0))
 
 
 def sample_sd(values: Floats) -> Floats:
+    """The sample standard deviation of the values that are not missing.
+
+    Args:
+        values: A row per draw.
+
+    Returns:
+        One for each draw, or NaN.
+    """
     squares = np.nansum((values - mean(values)[:, None]) ** 2, axis=-1)
     return np.sqrt(ratio(squares, np.maximum((~np.isnan(values)).sum(axis=-1) - 1, 0)))
 
 
 def without_each(drifts: Floats) -> Floats:
-    """The mean of the others, for each transition left out."""
+    """Leave out each transition in turn.
+
+    Args:
+        drifts: As draws × transitions.
+
+    Returns:
+        The mean of the others, in the same shape.
+    """
     present = ~np.isnan(drifts)
     others = np.nansum(drifts, axis=-1, keepdims=True) - drifts
     return ratio(others, present.sum(axis=-1, keepdims=True) - 1)
 
 
 def jackknife(drifts: Floats) -> tuple[float, float, float] | None:
-    """The standard error of one row's mean with each transition left out in turn, and t limits."""
+    """Estimate the error of a mean by leaving out each transition in turn.
+
+    Args:
+        drifts: One value for each transition.
+
+    Returns:
+        The standard error and the 95% t limits, or None for fewer than two.
+    """
     left_out = without_each(drifts)
     left_out = left_out[~np.isnan(left_out)]
     if (n := len(left_out)) < 2:
@@ -63,7 +116,15 @@ def jackknife(drifts: Floats) -> tuple[float, float, float] | None:
 
 
 def co_drift(sdr: Floats, transitions: pd.DataFrame) -> Iterator[tuple[str, str, int, Floats]]:
-    """Pearson's ρ of each pair of dimensions, over the lines' transitions that have both."""
+    """Pearson's ρ of each pair of dimensions, over the lines' transitions that have both.
+
+    Args:
+        sdr: Score drift rates, as draws × transitions.
+        transitions: Columns `line`, `generation` and `dimension`.
+
+    Yields:
+        The two dimensions, how many transitions they share, and ρ for each draw.
+    """
     step = transitions.groupby(["line", "generation"]).ngroup().to_numpy()
     by_dimension = {
         name: np.column_stack([mean(sdr[:, own & (step == n)]) for n in range(step.max() + 1)])
