@@ -50,7 +50,7 @@ def _blocks(results: Results) -> Blocks:
     rows = [(name, *map(cell, designs.values())) for name, cell in ROWS.items()]
     for chances in zip(*(design["by_week"] for design in designs.values()), strict=True):
         cells = (with_interval(chance, "power", ".0%") for chance in chances)
-        rows.append((f"Caught by week {chances[0]['week']} (95% interval)", *cells))
+        rows.append((f"Caught by week {chances[0]['week']} [95%]", *cells))
     title = (
         f"{results['studies']:,} simulated studies each; ICC {results['icc']:.2f}; "
         f"{results['planned_waves']} planned waves; "
