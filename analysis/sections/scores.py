@@ -36,7 +36,7 @@ def weekly(view: View) -> Blocks:
         )
     yield from alarms(view)
     if view.terminal and not fit:
-        columns = MODEL_WEEK | {"Mean": value("mean", view.digits), "Ratings": "ratings"}
+        columns: Columns = {**MODEL_WEEK, "Mean": value("mean", view.digits), "Ratings": "ratings"}
         yield from view.table("Observed means.", means, columns, weekly=True)
 
 
@@ -136,8 +136,13 @@ def _fits(view: View, fits: dict[str, Entry]) -> Blocks:
     yield from view.table(
         "The model × week test of each fit.",
         [{"fit": name, **fit["interaction"]} for name, fit in fits.items() if fit["interaction"]],
-        {"Fit": "fit", "F": value("F"), "df1": "df1", "df2": value("df2", ".1f")}
-        | {"p": lambda row: p_value(row["p"])},
+        {
+            "Fit": "fit",
+            "F": value("F"),
+            "df1": "df1",
+            "df2": value("df2", ".1f"),
+            "p": lambda row: p_value(row["p"]),
+        },
     )
     variances = {name: fit["variance_components"] for name, fit in fits.items()}
     terms = dict.fromkeys(term for each in variances.values() for term in each)
