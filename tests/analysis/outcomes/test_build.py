@@ -133,6 +133,7 @@ def test_thin_data_gives_a_reason_and_the_rest(thin, said):
         assert row["low"] is not None or row["reason"]
 
 
+@pytest.mark.slow
 @settings(max_examples=3)
 @given(st.integers(0, 1000), st.integers(1, 50))
 def test_row_order_names_and_a_shifted_scale_change_no_conclusion(seed, shift):

@@ -75,6 +75,7 @@ def test_the_budget_holds_over_every_way_in_which_nine_pairs_can_flip():
     assert 0 < np.mean(fired) <= 0.05
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("judge", JUDGES.values(), ids=JUDGES)
 def test_false_alarms_are_rare_and_a_real_shift_is_caught(judge):
     quiet = [list(shifts(simulate(seed, 10, *judge), 10)) for seed in range(80)]

@@ -106,6 +106,7 @@ def test_too_many_rater_weeks_are_refused():
         fit_mixed_model(simulated_ratings(prompts=2, weeks=2, models="A", raters=1700))
 
 
+@pytest.mark.slow
 @given(seeds, st.integers(1, 30))
 def test_any_scrap_of_data_gives_finite_numbers_or_a_reason(seed, rows):
     ratings = simulated_ratings(seed, prompts=3, weeks=3).sample(rows, random_state=seed)
@@ -118,6 +119,7 @@ def test_any_scrap_of_data_gives_finite_numbers_or_a_reason(seed, rows):
         assert all(mean.low < mean.mean < mean.high for mean in fit.means)
 
 
+@pytest.mark.slow
 @settings(max_examples=8)
 @given(seeds, st.floats(-100, 100), st.floats(0.1, 20))
 def test_row_order_names_and_scale_change_no_conclusion(seed, shift, stretch):

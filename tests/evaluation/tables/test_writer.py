@@ -14,6 +14,7 @@ class Note(NamedTuple):
     line: int = 0
 
 
+@pytest.mark.slow
 @given(st.lists(st.text("'=+-@\t\r\n \",;a") | st.text(), min_size=1, max_size=5))
 @example(["'=1", "''-", "'tis", "\x1b[31m\x00", "+ADw-", "~{é", "\u2028"])
 def test_any_text_comes_back_unchanged_but_for_nul_which_cannot_be_stored(tmp_path_factory, texts):
