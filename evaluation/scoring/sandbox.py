@@ -23,7 +23,7 @@ REMEDY = (
     "python3), allow unprivileged user namespaces, and run rescore."
 )
 
-_HARNESS = Path(__file__).with_name("harness.py")
+_HARNESS = Path(__file__).with_name("sandbox_script.py")
 # Not all of /usr: projects and their data are often kept in /usr/src or /usr/local.
 _VISIBLE = ("/usr/bin", "/usr/lib", "/usr/lib64", "/lib", "/lib64", "/usr/share/zoneinfo")
 _SELF_TEST = """
