@@ -12,6 +12,8 @@ from tests.support.factories import make_study
 from tests.support.rated_waves import rated_wave
 from tests.support.site import wait_until
 
+pytestmark = pytest.mark.postgres_too
+
 NEVER_WAIT = {"sqlite": "PRAGMA busy_timeout = 0", "postgresql": "SET lock_timeout = 1"}
 
 
