@@ -34,6 +34,7 @@ def assert_stopped(score, cause):
     assert cause in score.note
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", TASKS, ids=lambda task: task["prompt_id"])
 def test_the_starter_bank_s_right_solution_passes_and_its_wrong_one_fails(task):
     tests = task["tests"]
