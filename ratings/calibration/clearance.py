@@ -37,7 +37,7 @@ def is_required(study: Study) -> bool:
     return wanted and not study.calibration_waivers.filter(rater=None).exists()
 
 
-def clearance_of(study: Study) -> Clearance:
+def clearance(study: Study) -> Clearance:
     active = list(study.raters.filter(user__isnull=False, revoked_at=None).order_by("number"))
     cleared = may_rate(study, active)
     return Clearance(cleared, [rater for rater in active if rater not in cleared])

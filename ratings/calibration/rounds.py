@@ -11,7 +11,7 @@ from ratings.calibration.clearance import (
     Clearance,
     Outcome,
     Purpose,
-    clearance_of,
+    clearance,
     open_set,
     rounds_of,
 )
@@ -27,10 +27,10 @@ def advance_calibration(study: Study) -> None:
     if not rounds_of(study).exists():
         return
     for round_ in rounds_of(study).filter(outcome=Outcome.OPEN):
-        _advance(round_, clearance_of(study))
+        _advance(round_, clearance(study))
     current = open_set(study)
     if current is None or current.purpose != Purpose.PANEL:
-        for rater in clearance_of(study).waiting:
+        for rater in clearance(study).waiting:
             _offer_check(study, rater)
 
 

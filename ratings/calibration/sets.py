@@ -5,7 +5,7 @@ from django.db import transaction
 from evaluation.common.errors import UserError
 from evaluation.models import Study, Wave
 from evaluation.waves.pilot import next_pilot, plan_pilot
-from ratings.calibration.clearance import Outcome, Purpose, clearance_of, open_set, rounds_of
+from ratings.calibration.clearance import Outcome, Purpose, clearance, open_set, rounds_of
 from ratings.calibration.rounds import SMALLEST_PANEL
 from ratings.calibration.status import calibration_status
 from ratings.models import CalibrationRound
@@ -34,12 +34,12 @@ def plan_set(study: Study) -> Wave | None:
 
 def _everyone_has_a_set(study: Study) -> bool:
     checks = rounds_of(study).filter(purpose=Purpose.CHECK, outcome=Outcome.OPEN)
-    return 0 < len(clearance_of(study).waiting) == checks.count()
+    return 0 < len(clearance(study).waiting) == checks.count()
 
 
 def _purpose(study: Study) -> Purpose:
     """Newcomers are held to the panel where there is one, never only to each other."""
-    raters = clearance_of(study)
+    raters = clearance(study)
     has_passed = rounds_of(study).filter(outcome=Outcome.PASSED).exists()
     if raters.cleared and (has_passed or len(raters.waiting) < SMALLEST_PANEL):
         return Purpose.REFERENCE

@@ -13,7 +13,7 @@ from ratings.calibration.clearance import (
     Clearance,
     Outcome,
     Purpose,
-    clearance_of,
+    clearance,
     open_set,
     rounds_of,
 )
@@ -40,7 +40,7 @@ def calibration_status(study: Study) -> CalibrationStatus:
         return CalibrationStatus("off", "Calibration is off (calibration_items = 0).", None)
     if waiver := study.calibration_waivers.filter(rater=None).first():
         return CalibrationStatus("waived", f"Calibration is waived: {waiver.reason}", None)
-    raters, current = clearance_of(study), open_set(study)
+    raters, current = clearance(study), open_set(study)
     passed = rounds_of(study).filter(outcome=Outcome.PASSED)
     panel_rounds = rounds_of(study).filter(purpose=Purpose.PANEL)
     if not raters.waiting and not current:

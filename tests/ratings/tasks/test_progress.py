@@ -13,7 +13,7 @@ from ratings.tasks.progress import Progress, progress_and_previous
 from tests.support.api import GOOD, Api, open_wave
 from tests.support.factories import make_wave
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.postgres_too]
 
 
 def test_the_sql_answers_as_the_orm_does_for_each_rater_and_task():
