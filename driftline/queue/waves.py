@@ -28,7 +28,7 @@ def queue_wave(study: Study, week: int | None = None) -> str:
         if unfinished_jobs(args__wave=wave.pk):
             transaction.set_rollback(True)
             return f"Week {wave.number} is in the queue already. It moves on while workers run."
-        calls = _queue(STEPS[0], wave, turn.deadline and turn.deadline.isoformat())
+        calls = _queue(STEPS[0], wave, turn.deadline.isoformat() if turn.deadline else None)
     return turn.reason or f"Week {wave.number}: queued {counted(calls, STEPS[0].noun)}."
 
 
