@@ -1,5 +1,7 @@
 """Krippendorff's α, with a 95% interval from a bootstrap of whole prompts."""
 
+from collections import Counter
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,6 +14,7 @@ Level = Literal["nominal", "ordinal", "interval"]
 NO_PAIRS = "no response has two ratings"
 ALL_EQUAL = "all scores are equal"
 ONE_CLUSTER = "an interval needs two prompts with responses that were rated twice"
+FEWEST_SHARED = 5
 
 _CELLS_PER_BATCH = 500_000  # resamples × units held in memory at once
 
@@ -125,3 +128,15 @@ def alpha_text(agreement: Agreement, threshold: float) -> str:
 
 def is_below(alpha: float, threshold: float) -> bool:
     return round(alpha, 12) < threshold  # rounding error must not fail an exact tie
+
+
+def too_few_shared(units: Iterable[Hashable]) -> str:
+    """Why α cannot speak for these ratings, given each one's response. Blank where it can."""
+    times_rated = Counter(units).values()
+    shared = sum(times > 1 for times in times_rated)
+    if 0 < shared < min(FEWEST_SHARED, len(times_rated)):
+        return (
+            f"only {shared} of the {len(times_rated):,} rated responses "
+            f"{'has' if shared == 1 else 'have'} two ratings, and α needs {FEWEST_SHARED}"
+        )
+    return ""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import median_low
 
 from evaluation.models import Wave
-from ratings.agreement.alpha import ALL_EQUAL, Agreement, alpha_interval
+from ratings.agreement.alpha import ALL_EQUAL, Agreement, alpha_interval, is_below, too_few_shared
 from ratings.calibration.clearance import Purpose
 from ratings.models import CalibrationRound, Consensus, Rater, Rating
 
@@ -32,8 +32,7 @@ def judge(round_: CalibrationRound, participants: Sequence[Rater]) -> Verdict:
     if round_.purpose == Purpose.REFERENCE:
         return Verdict(bool(given), list(given), agreement)  # its raters are cleared already
     threshold = round_.wave.study.design.rating.alpha_threshold
-    # Rounded, so that floating point cannot fail an exact tie.
-    reached = agreement.alpha is not None and round(agreement.alpha, 12) >= threshold
+    reached = agreement.alpha is not None and not is_below(agreement.alpha, threshold)
     return Verdict(reached or agreement.reason == ALL_EQUAL, list(given), agreement)
 
 
@@ -63,6 +62,8 @@ def _agreement(source: Wave, coders: Sequence[Scores]) -> Agreement:
     design = source.study.design
     prompts = dict(source.responses.values_list("pk", "prompt__key"))
     responses = [response for scores in coders for response in scores]
+    if few := too_few_shared(responses):
+        return Agreement(None, None, None, len(responses), few)
     return alpha_interval(
         [score for scores in coders for score in scores.values()],
         responses,

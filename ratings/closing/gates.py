@@ -8,10 +8,10 @@ from django.conf import settings
 from evaluation.common.text import counted
 from evaluation.models import Wave
 from evaluation.studies.command_line import command_line
-from ratings.agreement.alpha import ALL_EQUAL, alpha_text, is_below
+from ratings.agreement.alpha import ALL_EQUAL, alpha_text, is_below, too_few_shared
 from ratings.agreement.divergence import Adjudication, adjudication
 from ratings.calibration.status import calibration_status
-from ratings.closing.wave_facts import WaveFacts
+from ratings.closing.wave_facts import WaveFacts, own_ratings
 from ratings.models import Meeting, Waiver
 from ratings.review.items import wave_progress
 
@@ -83,7 +83,13 @@ def _unrated_seats(facts: WaveFacts) -> Iterator[Finding]:
 def _agreement(facts: WaveFacts) -> Iterator[Finding]:
     rating, alpha = facts.wave.study.design.rating, facts.agreement.alpha
     text = alpha_text(facts.agreement, rating.alpha_threshold)
-    if facts.agreement.reason == ALL_EQUAL:
+    given = own_ratings(facts.wave).values_list("task__response", "scores")
+    if few := too_few_shared(
+        response for response, scores in given if scores.get(rating.primary_criterion) is not None
+    ):
+        way_on = "Have a second rater score more of the responses."
+        yield Finding(f"Agreement cannot be told: {few}.", way_on, Waiver.Check.ALPHA)
+    elif facts.agreement.reason == ALL_EQUAL:
         yield Finding(f"{text}. That passes, since no rater disagreed with another.")
     elif alpha is None:
         yield Finding(f"{text}.", "Have two raters score the same responses.", Waiver.Check.ALPHA)

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import asdict, dataclass
 
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
 from evaluation.models import Response, Wave
 from ratings.agreement.alpha import Agreement, alpha_interval
@@ -100,11 +100,17 @@ def _figures(wave: Wave) -> ClosingFigures:
     )
 
 
+def own_ratings(wave: Wave) -> QuerySet[Rating]:
+    """The current ratings of the wave's own responses, without the bridge's."""
+    return Rating.objects.current().filter(task__wave=wave, task__response__wave=wave)
+
+
 def wave_agreement(wave: Wave) -> Agreement:
     """α on the primary criterion, from the current ratings of the wave's own responses."""
     design = wave.study.design
-    own = Rating.objects.current().filter(task__wave=wave, task__response__wave=wave)
-    rows = list(own.values_list("scores", "task__response", "task__response__prompt__key"))
+    rows = list(
+        own_ratings(wave).values_list("scores", "task__response", "task__response__prompt__key")
+    )
     return alpha_interval(
         [scores.get(design.rating.primary_criterion, float("nan")) for scores, _, _ in rows],
         [response for _, response, _ in rows],

@@ -70,6 +70,22 @@ def test_equal_scores_pass_with_a_note():
     assert "all scores are equal" in Wave.objects.get().closing_note
 
 
+@pytest.mark.parametrize("score", [lambda row: 3, lambda row: row % 6], ids=["equal", "varied"])
+@pytest.mark.parametrize("shared", [1, 4, 5])
+def test_alpha_needs_five_shared_responses_where_others_are_rated_once(shared, score):
+    rated_wave(make_study(), lambda row, rater: score(row) if not rater or row < shared else None)
+    waiver = ("--waive", "unrated", "--reason", "Illness")
+    if shared < 5:
+        assert f"only {shared} of the 12 rated responses" in refusal(*waiver)
+    else:
+        assert "is closed" in command("close_wave", "weekly", *waiver)
+
+
+def test_a_few_responses_pass_where_all_are_shared():
+    rated_wave(make_study(), lambda row, rater: row if row < 3 else None)
+    assert "is closed" in command("close_wave", "weekly", "--waive", "unrated", "--reason", "Small")
+
+
 def test_missing_responses_are_reported_and_do_not_block():
     study = make_study()
     wave = rated_wave(study)
