@@ -12,8 +12,8 @@ from evaluation.running.job import UNFINISHED
 from ratings.access import not_blind_notice
 from ratings.models import Consensus, SafetyReview, Task
 
-# Raise this when the document's shape or a method changes: stored results then read as stale.
-METHOD_VERSION = 4
+# Raise this when the results' shape or a method changes: stored results then read as stale.
+METHOD_VERSION = 5
 
 
 def data_version(study: Study) -> str:

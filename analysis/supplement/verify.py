@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from pydantic import ValidationError
 from analysis.outcomes.build import build_document
 from analysis.outcomes.inputs import Inputs
 from analysis.stored.data_version import METHOD_VERSION
+from analysis.supplement.corrections import Correction, correction_since
 from analysis.supplement.data_files import BANK_FILE
 from analysis.supplement.inputs_files import (
     RESPONSES_FILE,
@@ -26,6 +28,7 @@ from analysis.supplement.inputs_files import (
 from analysis.supplement.manifest import FORMAT, MANIFEST_FILE, PLAN_FILE, RESULTS_FILE, checksum
 from analysis.supplement.versions import analysis_versions
 from evaluation.common.errors import UserError
+from evaluation.common.text import counted
 from evaluation.models import Prompt
 from evaluation.scoring.metrics import PASS_AT_1, Scorers
 from evaluation.studies.bank import BANK_COLUMNS
@@ -46,6 +49,26 @@ class Verification:
     notes: list[str] = field(default_factory=list)
 
 
+class _Comparer:
+    """Tells a difference that a later correction explains from one that nothing does."""
+
+    def __init__(self, found: Verification, method: object) -> None:
+        self.found, self.method = found, method
+        self.same_method = method == METHOD_VERSION
+        self._explained: dict[Correction, list[str]] = defaultdict(list)
+
+    def differs(self, figure: str, said: str) -> None:
+        correction = correction_since(self.method, figure)
+        (self._explained[correction] if correction else self.found.differences).append(said)
+
+    def notes(self) -> Iterator[str]:
+        for correction, said in self._explained.items():
+            yield (
+                f"A method was corrected after this supplement was made: {correction.what}. "
+                f"It changes {counted(len(said), 'figure')}. The first: {said[0]}"
+            )
+
+
 def verify_supplement(folder: Path) -> Verification:
     manifest = _manifest(folder)
     found = Verification(
@@ -54,11 +77,12 @@ def verify_supplement(folder: Path) -> Verification:
     found.differences += _file_differences(folder, manifest)
     if (software := manifest.get("software")) != analysis_versions():
         found.notes.append(f"The supplement was made with other software: {software}.")
-    same_method = manifest.get("method") == METHOD_VERSION
+    comparer = _Comparer(found, manifest.get("method"))
     try:
         inputs, prompts = read_exported_inputs(folder), _prompts(folder / BANK_FILE)
         found.differences += _bank_differences(prompts, manifest)
-        found.differences += _score_differences(folder, inputs, prompts)
+        for metric, said in _score_differences(folder, inputs, prompts):
+            comparer.differs(f"score {metric}", said)
         recomputed = build_document(inputs) | {"data_sha256": data_digests(inputs)}
         reported = read_json(folder / RESULTS_FILE)
     except UserError as error:
@@ -67,8 +91,11 @@ def verify_supplement(folder: Path) -> Verification:
         found.differences.append(f"{SETTINGS_FILE} is not as it was exported ({error!r:.200}).")
     else:
         # The digests first: they name the file and the week.
-        for key in sorted(recomputed if same_method else reported, key="data_sha256".__ne__):
-            _compare(key, reported.get(key), recomputed.get(key), found, same_method=same_method)
+        for key in sorted(
+            recomputed if comparer.same_method else reported, key="data_sha256".__ne__
+        ):
+            _compare(key, reported.get(key), recomputed.get(key), comparer)
+    found.notes += comparer.notes()
     return found
 
 
@@ -113,7 +140,9 @@ def _bank_differences(prompts: dict[str, Prompt], manifest: dict[str, Any]) -> I
         yield f"The prompts in {BANK_FILE} do not give the bank's hash."
 
 
-def _score_differences(folder: Path, inputs: Inputs, prompts: dict[str, Prompt]) -> Iterator[str]:
+def _score_differences(
+    folder: Path, inputs: Inputs, prompts: dict[str, Prompt]
+) -> Iterator[tuple[str, str]]:
     """Scores of text are computed again. Code is not run: it is a stranger's, on this machine."""
     columns = {"week": "int64", "model": "str", "prompt_id": "str", "response": "str"}
     texts = {
@@ -128,37 +157,35 @@ def _score_differences(folder: Path, inputs: Inputs, prompts: dict[str, Prompt])
             again = scorer(texts.get((week, model, prompt), "")).value
             if again is not None and not math.isclose(again, value, abs_tol=ABSOLUTE):
                 yield (
-                    f"{SCORES_FILE}, week {week}, {model}, {prompt}: {metric} is {value:g}, "
-                    f"and the response gives {again:g}."
+                    metric,
+                    (
+                        f"{SCORES_FILE}, week {week}, {model}, {prompt}: {metric} is {value:g}, "
+                        f"and the response gives {again:g}."
+                    ),
                 )
 
 
-def _compare(
-    path: str, reported: Any, again: Any, found: Verification, *, same_method: bool
-) -> None:
+def _compare(path: str, reported: Any, again: Any, comparer: _Comparer) -> None:
     """Under another method version, keys added since and all wording are passed over."""
-    if not same_method and path.endswith(_WORDING_KEYS):
+    if not comparer.same_method and path.endswith(_WORDING_KEYS):
         return
     if isinstance(reported, dict) and isinstance(again, dict):
-        for key in reported | again if same_method else reported:
-            _compare(
-                f"{path}.{key}", reported.get(key), again.get(key), found, same_method=same_method
-            )
+        for key in reported | again if comparer.same_method else reported:
+            _compare(f"{path}.{key}", reported.get(key), again.get(key), comparer)
     elif isinstance(reported, list) and isinstance(again, list) and len(reported) == len(again):
         for index, (old, new) in enumerate(zip(reported, again, strict=True)):
-            _compare(f"{path}[{_label(new) or index}]", old, new, found, same_method=same_method)
+            _compare(f"{path}[{_label(new) or index}]", old, new, comparer)
     elif isinstance(reported, int | float) and isinstance(again, int | float):
-        found.numbers += 1
+        comparer.found.numbers += 1
         exact = isinstance(reported, int) and isinstance(again, int)
         if not math.isclose(reported, again, rel_tol=0 if exact else RELATIVE, abs_tol=ABSOLUTE):
-            found.differences.append(f"{path}: reported {reported:.6g}, recomputed {again:.6g}")
+            comparer.differs(path, f"{path}: reported {reported:.6g}, recomputed {again:.6g}")
     elif reported != again and path.startswith("data_sha256."):
-        found.differences.append(
-            f"{path.removeprefix('data_sha256.').replace('.week', ', week')}: the rows are not "
-            "those that the results were computed from."
-        )
+        rows = path.removeprefix("data_sha256.").replace(".week", ", week")
+        said = f"{rows}: the rows are not those that the results were computed from."
+        comparer.differs(path, said)
     elif reported != again:
-        found.differences.append(f"{path}: reported {_brief(reported)}, recomputed {_brief(again)}")
+        comparer.differs(path, f"{path}: reported {_brief(reported)}, recomputed {_brief(again)}")
 
 
 def _label(entry: object) -> str:
