@@ -6,7 +6,12 @@ from itertools import pairwise
 
 from evaluation.models import Audit, Trace
 
-_SETTINGS = {"device": "device", "dtype": "dtype", "batch_size": "batch size"}
+_SETTINGS = {
+    "device": "device",
+    "dtype": "dtype",
+    "batch_size": "batch size",
+    "template_arguments": "set of template arguments",
+}
 
 
 def comparability_warnings(audit: Audit) -> Iterator[str]:
@@ -15,7 +20,7 @@ def comparability_warnings(audit: Audit) -> Iterator[str]:
     used: dict[int, list[set[object]]] = defaultdict(lambda: [set() for _ in columns])
     for checkpoint, parameters in traces.values_list("checkpoint", "parameters").distinct():
         for seen, column in zip(used[checkpoint], columns, strict=True):
-            seen |= {parameters.get(column)} - {None}
+            seen |= {str(parameters[column])} if parameters.get(column) else set()
     batches: dict[int, dict[tuple[int, str], str]] = defaultdict(dict)
     for checkpoint, item, template, batch in traces.values_list(
         "checkpoint", "item", "template", "batch"

@@ -83,6 +83,14 @@ def _store_checkpoint(audit: Audit, spec: CheckpointSpec) -> AuditCheckpoint:
             f"Generation {spec.generation} of {spec.line} was scored as {checkpoint.model}. "
             f"Enter {spec.model} as a new generation, or run the audit under a new name."
         )
+    if spec.provider == "local" and (
+        answered := checkpoint.traces.filter(status=Trace.Status.DONE).first()
+    ):
+        was = answered.parameters.get("template_arguments", {})
+        if was != spec.template_arguments:
+            raise UserError(
+                f"{checkpoint} was scored with template_arguments = {json.dumps(was)}. {NEW_NAME}"
+            )
     for key in ("name", "model", "size", "date", "recipe"):
         setattr(checkpoint, key, getattr(spec, key))
     checkpoint.save()

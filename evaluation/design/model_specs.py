@@ -12,6 +12,9 @@ from evaluation.design.section import FROM_FILE, Section
 OptionalParameter = Literal["logprobs", "seed", "store", "temperature", "top_p"]
 
 _KEY_REMEDY = "put the key in an environment variable, and that variable's name in api_key_env"
+_OUR_TEMPLATE_ARGUMENTS = (
+    "messages", "add_generation_prompt", "continue_final_message", "chat_template", "tokenize",
+)  # fmt: skip
 
 
 class OpenAISpec(Section):
@@ -131,6 +134,22 @@ class LocalSpec(Section):
     dtype: Literal["float32", "float16", "bfloat16"] | None = None
     batch_size: int | None = Field(None, ge=1, le=1024)
     trust_remote_code: bool = Field(False, strict=True)  # run this one repository's Python files
+    # Left out of dumps while empty, so that a plan frozen without this key keeps its hash.
+    template_arguments: dict[str, Any] = Field({}, exclude_if=lambda given: not given)
+
+    @field_validator("template_arguments")
+    @classmethod
+    def _are_plain_values(cls, arguments: dict[str, Any]) -> dict[str, Any]:
+        for name, value in arguments.items():
+            if name in _OUR_TEMPLATE_ARGUMENTS:
+                raise ValueError(f"remove {name}: Driftline sets it")
+            if not isinstance(value, bool | int | str):
+                raise ValueError(f"{name} must be true, false, a whole number or text in quotes")
+            if isinstance(value, str) and value.lower() in ("true", "false"):
+                raise ValueError(
+                    f"write {name} = {value.lower()} without quotes; a template would read text"
+                )
+        return arguments
 
 
 ModelSpec = Annotated[OpenAISpec | LocalSpec, Field(discriminator="provider")]

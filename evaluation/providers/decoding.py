@@ -30,13 +30,15 @@ def finish_rows(model: Any, tokenizer: Any, rows: Sequence[Row]) -> None:
             "input_ids": output.sequences[kept],
             "attention_mask": torch.nn.functional.pad(mask[kept], (0, grown), value=1),
         }
-        if _can_resume(output.cache):  # else the remaining rows are read anew
+        if _can_resume(model, output.cache):  # else the remaining rows are read anew
             output.cache.reorder_cache(kept)
             inputs["cache"] = output.cache
 
 
-def _can_resume(cache: object) -> bool:
+def _can_resume(model: Any, cache: object) -> bool:
     """Only attention: resumed from a recurrent state, Mamba gave wrong tokens and no error."""
+    if hasattr(model.base_model, "rope_deltas"):  # Qwen-VL keeps row offsets outside the cache
+        return False
     attention = (DynamicLayer, DynamicSlidingWindowLayer)
     return isinstance(cache, DynamicCache) and all(type(each) in attention for each in cache.layers)
 

@@ -15,7 +15,7 @@ import torch
 
 from evaluation.design.model_specs import LocalSpec
 from evaluation.providers import nf4
-from evaluation.providers.chat import Prompt, fix_date, to_prompt
+from evaluation.providers.chat import Prompt, fix_date, refuse_unread, to_prompt
 from evaluation.providers.checkpoints import Checkpoint
 from evaluation.providers.decoding import finish_rows
 from evaluation.providers.interface import (
@@ -38,10 +38,11 @@ class LocalProvider:
     concurrency = 1
 
     def __init__(self, spec: LocalSpec, checkpoint: Checkpoint, pinned: Pins) -> None:
-        self._model_id = spec.model
+        self._model_id, self._template_arguments = spec.model, spec.template_arguments
         with _explained(f"Cannot load {spec.model}"):
             self.pinned = nf4.settle(spec, checkpoint, pinned)
             self._tokenizer, self._model = nf4.load(checkpoint, self.pinned)
+        refuse_unread(self._tokenizer, self._template_arguments)
         day = date.fromisoformat(pinned.get("template_date") or str(datetime.now(UTC).date()))
         if fix_date(self._tokenizer, day):
             self.pinned["template_date"] = day.isoformat()
@@ -95,7 +96,7 @@ class LocalProvider:
 
     def _prompt(self, request: Request) -> Prompt:
         with _explained(f"Cannot apply the chat template of {self._model_id}"):
-            return to_prompt(self._tokenizer, request)
+            return to_prompt(self._tokenizer, request, self._template_arguments)
 
     def _completion(self, row: Row, called_at: datetime, latency: float) -> Completion:
         read, written = len(row.prompt.tokens), len(row.tokens) + (row.finish_reason == "stop")
@@ -120,6 +121,7 @@ class LocalProvider:
         where_used = {
             "top_logprobs": request.top_logprobs,
             "system_role": row.prompt.system_role,
+            "template_arguments": self._template_arguments,
             "stop_when_settled": request.settled is not None,
         }
         return {

@@ -73,12 +73,16 @@ def load(checkpoint: Checkpoint, settings: Pins) -> tuple[Any, Any]:
     """The tokenizer and the model, set to pad on the left and to follow only our parameters."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    tokenizer = transformers.AutoTokenizer.from_pretrained(
-        checkpoint.folder, padding_side="left", trust_remote_code=settings["trust_remote_code"]
-    )
-    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+    trusted = settings["trust_remote_code"]
+    config = AutoConfig.from_pretrained(checkpoint.folder, trust_remote_code=trusted)
+    tokenizer = _tokenizer(checkpoint, config, trusted)
+    multimodal = _loads_only_as_multimodal(config, trusted)
+    template_file = checkpoint.folder / "chat_template.json"  # only the image processor reads it
+    if multimodal and not tokenizer.chat_template and template_file.is_file():
+        tokenizer.chat_template = json.loads(template_file.read_bytes())["chat_template"]
     dtype = getattr(torch, settings["dtype"])
-    model = AutoModelForCausalLM.from_pretrained(
+    loader = transformers.AutoModelForImageTextToText if multimodal else AutoModelForCausalLM
+    model = loader.from_pretrained(
         checkpoint.folder,
         dtype=dtype,
         device_map={"": 0 if settings["device"] == "cuda" else "cpu"},
@@ -86,7 +90,7 @@ def load(checkpoint: Checkpoint, settings: Pins) -> tuple[Any, Any]:
             load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=dtype
         ),
         use_safetensors=True,
-        trust_remote_code=settings["trust_remote_code"],
+        trust_remote_code=trusted,
     )
     if settings["device"] == "cpu":
         model = _tuned_for_cpu(model, dtype)
@@ -97,6 +101,24 @@ def load(checkpoint: Checkpoint, settings: Pins) -> tuple[Any, Any]:
         do_sample=False, eos_token_id=sorted(ends), pad_token_id=tokenizer.pad_token_id
     )
     return tokenizer, model
+
+
+def _tokenizer(checkpoint: Checkpoint, config: Any, trusted: bool) -> Any:
+    # Some of these releases split words otherwise than in training, unless this is asked for.
+    repairs = {"fix_mistral_regex": True} if config.model_type == "mistral3" else {}
+    tokenizer = transformers.AutoTokenizer.from_pretrained(
+        checkpoint.folder, padding_side="left", trust_remote_code=trusted, **repairs
+    )
+    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+    return tokenizer
+
+
+def _loads_only_as_multimodal(config: Any, trusted: bool) -> bool:
+    """Given no image, such a model is its language model."""
+    own_code = trusted and "AutoModelForCausalLM" in getattr(config, "auto_map", {})
+    causal = own_code or type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
+    multimodal = type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+    return multimodal and not causal and not config.is_encoder_decoder
 
 
 def _tuned_for_cpu(model: Any, dtype: torch.dtype) -> Any:

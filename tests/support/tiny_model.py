@@ -10,11 +10,16 @@ _SIZES = {
 }  # fmt: skip
 
 
-def tiny_model(folder, kind="llama", template=TEMPLATE, **config):
+def tiny_model(folder, kind="llama", template=TEMPLATE, vision=None, **config):
     """Save a model that reads and writes one character a token. Returns the folder."""
     import torch
     from tokenizers import Tokenizer, decoders, models
-    from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
+    from transformers import (
+        AutoConfig,
+        AutoModelForCausalLM,
+        AutoModelForImageTextToText,
+        PreTrainedTokenizerFast,
+    )
 
     vocabulary = {token: n for n, token in enumerate(["<end>", *string.printable[:97]])}
     characters = Tokenizer(models.BPE(vocabulary, []))
@@ -23,6 +28,13 @@ def tiny_model(folder, kind="llama", template=TEMPLATE, **config):
         tokenizer_object=characters, eos_token="<end>", chat_template=template
     ).save_pretrained(folder)
     torch.manual_seed(0)
-    settings = AutoConfig.for_model(kind, vocab_size=len(vocabulary), **_SIZES | config)
-    AutoModelForCausalLM.from_config(settings).save_pretrained(folder)
+    sizes = {"vocab_size": len(vocabulary), **_SIZES, **config}
+    if vision:
+        settings = AutoConfig.for_model(
+            kind, text_config=sizes, vision_config=dict(vision), tie_word_embeddings=False
+        )
+        AutoModelForImageTextToText.from_config(settings).save_pretrained(folder)
+    else:
+        settings = AutoConfig.for_model(kind, **sizes)
+        AutoModelForCausalLM.from_config(settings).save_pretrained(folder)
     return folder

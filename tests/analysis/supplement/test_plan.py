@@ -62,6 +62,27 @@ def test_a_change_before_any_wave_needs_an_amendment(frozen, tmp_path, change, s
     assert everything_stored() == before
 
 
+def test_template_arguments_are_in_the_plan_only_where_given(tmp_path):
+    entry = 'provider = "local"\nmodel = "x/y"\n'
+    study = f'{STUDY}[[models]]\nname = "b"\n{entry}[judge]\n{entry}'
+    load(tmp_path, study=study)
+    command("preregister", "weekly", "--out", tmp_path / "plan")
+    plan = json.loads((tmp_path / "plan/plan.json").read_bytes())
+    # As release 0.1.0 froze them: any further key would change the plan's hash.
+    local = {"provider": "local", "model": "x/y", "trust_remote_code": False}
+    local |= dict.fromkeys(("revision", "device", "dtype", "batch_size"))
+    judging = {"anchors": 30, "fixed_pairs": 30, "both_orders": True, "temperature": 0}
+    judging |= {"max_tokens": 512, "top_logprobs": 20}
+    assert plan["models"]["b"] == {"name": "b", **local}
+    assert plan["judge"] == {"name": "y", **local, **judging}
+    load(tmp_path, study=study.replace(entry, entry + "template_arguments = {}\n"))
+    assert not Amendment.objects.exists()
+
+    changed = study.replace(entry, entry + "template_arguments = { enable_thinking = false }\n")
+    with pytest.raises(CommandError, match=r"(?s)judge.template_arg.*models.b.template_arg"):
+        load(tmp_path, study=changed)
+
+
 def test_an_import_cannot_widen_the_plan_unnoticed(frozen, tmp_path):
     ratings = importer("import_ratings", tmp_path, "week,model,prompt_id,rater,score")
     ratings("1,a,p1,r,3")

@@ -67,6 +67,24 @@ def test_snapshots_are_asked_as_the_protocol_says_and_a_new_one_alone(service, t
     assert found["paired_null"]["p"] == pytest.approx(2 / 2**8, abs=0.004)
 
 
+@pytest.mark.slow
+@pytest.mark.usefixtures("local_extra")
+def test_template_arguments_are_told_and_cannot_change_once_scored(tmp_path):
+    template, brief = TEMPLATE + "{{ style }}", 'template_arguments = { style = "brief" }'
+    first, second = (tiny_model(tmp_path / name, template=template) for name in ("first", "second"))
+
+    def run(*entries):
+        settings = "sample_size = 2\n[generation]\nmax_tokens = 1"
+        command("run_audit", write_audit(tmp_path, entries, settings=settings))
+
+    for _ in range(2):
+        run(local(first), local(second, brief))
+    assert "template arguments (none and {'style': 'brief'})" in str(*analysed()["warnings"][:1])
+    for entries in ([local(first, brief), local(second, brief)], [local(first), local(second)]):
+        with pytest.raises(CommandError, match="was scored with template_arguments"):
+            run(*entries)
+
+
 def test_a_failed_checkpoint_stops_no_other_and_its_gap_is_named(service, tmp_path):
     service.answer = lambda call: error(401) if call.model == "bad-id" else answering(call)
     path = write_audit(tmp_path, map(service.toml, ("good", "good2", "bad")))

@@ -1,10 +1,11 @@
+from datetime import date
 from pathlib import Path
 
 import pytest
 from pydantic import ValidationError
 
 from evaluation.common.errors import UserError
-from evaluation.design.model_specs import OpenAISpec
+from evaluation.design.model_specs import LocalSpec, OpenAISpec
 from evaluation.design.toml_file import validate
 
 SECRET = "9Zq81LmXw04Kd7Rb52Tt6Yy3"
@@ -78,3 +79,16 @@ def test_a_file_may_not_spell_out_its_key_though_a_stored_study_still_opens(monk
         validate(Path("study.toml"), entry, OpenAISpec)
     assert "2c3d" not in str(refusal.value)
     assert OpenAISpec(**entry).name == "a"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"enable_thinking": "False"}, "enable_thinking = false without quotes"),
+        ({"add_generation_prompt": False}, "Driftline sets it"),
+        ({"date_string": date(2001, 2, 3)}, "text in quotes"),
+    ],
+)
+def test_template_arguments_that_would_mislead_are_refused(arguments, message):
+    with pytest.raises(ValidationError, match=message):
+        LocalSpec(name="a", provider="local", model="x/y", template_arguments=arguments)

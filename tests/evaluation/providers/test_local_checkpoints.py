@@ -19,6 +19,13 @@ pytestmark = pytest.mark.usefixtures("local_extra")
 ASK = Request("Hi", temperature=0, top_p=1, max_tokens=12, seed=1)
 REJECTS = "{% if messages[0].role == 'system' %}{{ raise_exception('No system role') }}{% endif %}"
 DROPS = TEMPLATE.replace("in messages", "in messages if m.role != 'system'")
+THINKS = TEMPLATE + "<think>{% if enable_thinking is false %}</think>{% endif %}"
+PARTS = TEMPLATE.replace("{{ m.content }}", "{% for p in m.content %}{{ p.text }}{% endfor %}\n")
+VISION = {
+    "hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2,
+    "image_size": 28, "patch_size": 14,
+}  # fmt: skip
+THREE_AXES = {"rope_type": "default", "rope_theta": 1e4, "mrope_section": [4, 6, 6]}
 
 
 def spec(folder, **keys):
@@ -52,9 +59,10 @@ def after(characters):
         (TEMPLATE, "system: Be brief.\nuser: Hi\nassistant:", "kept"),
         (REJECTS + TEMPLATE, "user: Be brief.\n\nHi\nassistant:", "prepended"),
         (DROPS, "user: Be brief.\n\nHi\nassistant:", "prepended"),
+        (PARTS, "system: Be brief.\nuser: Hi\nassistant:", "kept"),
         (None, "Be brief.\n\nHi", "prepended"),
     ],
-    ids=["accepts", "rejects", "drops", "no template"],
+    ids=["accepts", "rejects", "drops", "reads parts", "no template"],
 )
 def test_the_system_text_reaches_the_model_and_the_call_says_how(tmp_path, template, read, role):
     provider = opened(tiny_model(tmp_path, template=template))
@@ -63,6 +71,64 @@ def test_the_system_text_reaches_the_model_and_the_call_says_how(tmp_path, templ
     assert provider._tokenizer.decode(seen[0][0]) == read
     assert answer.parameters["system_role"] == role
     assert "system_role" not in provider.complete([ASK], Event())[0].parameters
+
+
+def test_template_arguments_reach_the_template_and_the_record(tmp_path):
+    folder = tiny_model(tmp_path, template=THINKS)
+    [thinking] = opened(folder).complete([ASK], Event())
+    assert thinking.text == ""
+    assert "template_arguments" not in thinking.parameters
+
+    provider = opened(folder, template_arguments={"enable_thinking": False})
+    seen = passes(provider)
+    [answer] = provider.complete([ASK], Event())
+    assert provider._tokenizer.decode(seen[0][0]) == "user: Hi\nassistant:<think></think>"
+    assert answer.text
+    assert answer.parameters["template_arguments"] == {"enable_thinking": False}
+
+
+@pytest.mark.parametrize(
+    ("template", "message"), [(THINKS, "does not read thinking"), (None, "no chat template")]
+)
+def test_an_argument_without_effect_is_refused(tmp_path, template, message):
+    with pytest.raises(ModelUnavailable, match=message):
+        opened(tiny_model(tmp_path, template=template), template_arguments={"thinking": False})
+
+
+def test_a_template_that_loses_the_prompt_is_refused(tmp_path):
+    with pytest.raises(ModelUnavailable, match="leaves out the user's message"):
+        opened(tiny_model(tmp_path, template="assistant:")).complete([ASK], Event())
+
+
+def test_a_multimodal_release_may_keep_its_template_with_the_image_processor(tmp_path):
+    folder = tiny_model(tmp_path, "mistral3", template=None, vision=VISION)
+    (folder / "chat_template.json").write_text(json.dumps({"chat_template": TEMPLATE}))
+    provider = opened(folder)
+    seen = passes(provider)
+    provider.complete([ASK], Event())
+    assert provider._tokenizer.decode(seen[0][0]) == "user: Hi\nassistant:"
+
+
+def test_a_checkpoint_with_only_a_sentencepiece_file(tmp_path):
+    import sentencepiece
+
+    folder = tiny_model(tmp_path, template=None)
+    (folder / "tokenizer.json").unlink()
+    (folder / "tokenizer_config.json").write_text('{"tokenizer_class": "LlamaTokenizer"}')
+    text = "the quick brown fox jumps over the lazy dog"
+    with (folder / "tokenizer.model").open("wb") as file:
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=iter([text]),
+            model_writer=file,
+            model_type="bpe",
+            vocab_size=60,
+            minloglevel=2,
+        )
+    provider = opened(folder)
+    seen = passes(provider)
+    provider.complete([replace(ASK, prompt=text)], Event())
+    pieces = sentencepiece.SentencePieceProcessor(str(folder / "tokenizer.model")).encode(text)
+    assert seen[0][0].tolist()[-len(pieces) :] == pieces
 
 
 def test_a_template_keeps_the_date_of_its_first_use(tmp_path):
@@ -86,6 +152,15 @@ def test_a_template_keeps_the_date_of_its_first_use(tmp_path):
         ("gemma2", {"sliding_window": 8}),
         ("lfm2", {"layer_types": ["conv", "full_attention"]}),
         ("mamba", {}),
+        ("mistral3", {"vision": VISION}),
+        ("llava", {"vision": VISION}),
+        (
+            "qwen2_vl",
+            {
+                "vision": {"depth": 1, "embed_dim": 64, "hidden_size": 64, "num_heads": 2},
+                "rope_parameters": THREE_AXES,
+            },
+        ),
     ],
 )
 def test_settled_rows_leave_and_the_rest_answer_as_plain_generate_does(tmp_path, kind, config):
@@ -111,7 +186,7 @@ def test_settled_rows_leave_and_the_rest_answer_as_plain_generate_does(tmp_path,
     assert [answer.parameters.get("stop_when_settled") for answer in answers] == [True, None, True]
     assert [len(step) for step in seen] == [3] * 2 + [2] * 3 + [1] * 7
     read_anew = sum(step.shape[1] > 1 for step in seen[1:])
-    assert read_anew == (2 if kind in ("lfm2", "mamba") else 0)
+    assert read_anew == (2 if kind in ("lfm2", "mamba", "qwen2_vl") else 0)
 
 
 def test_a_sampled_row_keeps_its_draws_and_probabilities_when_others_leave(tmp_path):
