@@ -86,15 +86,21 @@ def _service(spec: OpenAISpec) -> str:
     """Lists the service's models, which costs nothing."""
     import httpx2
 
-    address = f"{spec.base_url.rstrip('/')}/models"
     try:
-        status = httpx2.get(address, headers=Keys(spec).headers, timeout=10).status_code
+        with httpx2.Client(
+            base_url=spec.base_url, headers=Keys(spec).headers, params=spec.extra_query, timeout=10
+        ) as client:
+            status = client.get("models").status_code
+            # A key may be good for chat alone. A call with no messages tells, and asks nothing.
+            refused = status == 401 and (
+                client.post("chat/completions", json={"model": spec.model}).status_code == 401
+            )
     except httpx2.HTTPError as error:
         raise ModelUnavailable(
             f"{spec.base_url} does not answer ({type(error).__name__}). Check base_url, and that "
             "the service runs."
         ) from None
-    if status == 401:
+    if refused:
         variables = " and ".join(spec.variables) or "api_key_env"
         raise ModelUnavailable(f"{spec.base_url} refuses the key. Check {variables}.")
     if status != 200:

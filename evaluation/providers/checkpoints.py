@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 import httpx2
-from huggingface_hub import model_info, snapshot_download, try_to_load_from_cache
-from huggingface_hub.errors import HfHubHTTPError, HFValidationError
+from huggingface_hub import auth_check, model_info, snapshot_download, try_to_load_from_cache
+from huggingface_hub.errors import GatedRepoError, HfHubHTTPError, HFValidationError
 from huggingface_hub.utils import disable_progress_bars
 
 from evaluation.design.model_specs import LocalSpec
@@ -79,7 +79,8 @@ def whereabouts(spec: LocalSpec) -> str:
             try_to_load_from_cache(spec.model, "config.json", revision=spec.revision), str
         ):
             return "It is downloaded."
-        model_info(spec.model, revision=spec.revision, timeout=HUB_TIMEOUT_SECONDS)
+        if model_info(spec.model, revision=spec.revision, timeout=HUB_TIMEOUT_SECONDS).gated:
+            auth_check(spec.model)  # the hub describes a gated model to anyone
     except (OSError, httpx2.HTTPError, HFValidationError) as error:
         raise ModelUnavailable(_download_remedy(spec.model, spec.revision, error)) from None
     return "It is on the hub, and is downloaded at its first use."
@@ -87,6 +88,8 @@ def whereabouts(spec: LocalSpec) -> str:
 
 def _download_remedy(model: str, revision: str | None, error: Exception) -> str:
     wanted = f"{model} at {revision}" if revision else model
+    if isinstance(error, GatedRepoError):
+        return f"{model} is gated. Accept its licence on the hub, and set HF_TOKEN to your token."
     if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403, 404):
         return (
             f"The hub does not offer {wanted} (HTTP {error.response.status_code}). Check model and "

@@ -99,7 +99,7 @@ def test_health_and_doctor_follow_the_database(site, postgres):
 
 def test_doctor_names_each_fault_and_asks_no_model(site):
     site.env["A_KEY"] = "sk-0123456789abcdef"
-    with FakeService() as good, FakeService() as locked:
+    with FakeService() as good, FakeService(lambda _: error(401)) as locked:
         good.models["/v1/models"], locked.models["/v1/models"] = Reply({"data": []}), error(401)
         entries = [
             good.toml("fine", api_key_env="A_KEY"),
