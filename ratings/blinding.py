@@ -84,7 +84,7 @@ def blind_response(response: Response, study: Study) -> BlindResponse:
 
 def _blind(response: Response, study: Study, names: frozenset[str]) -> BlindResponse:
     # Imported here so that commands do not load Markdown, Pygments and LaTeX.
-    from ratings.rendering import render
+    from ratings.rendering.markdown import render
 
     prompt = response.prompt
     text = _masked(response, names).text

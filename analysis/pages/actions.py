@@ -15,7 +15,7 @@ from ratings.access.invitations import find_rater, invite_rater, revoke_rater
 from ratings.assignment.reassigning import reassign
 from ratings.calibration.waiving import waive_calibration
 from ratings.closing.close import checked_reason, close_wave, find_wave
-from ratings.meetings import open_meeting
+from ratings.meetings.opening import open_meeting
 from ratings.models import Lead, Waiver
 
 

@@ -11,7 +11,7 @@ from analysis.pages.panel import panel_context
 from evaluation.models import Study, Wave
 from evaluation.storage.snapshots import until_next_write
 from ratings.access import lead_required
-from ratings.calibration import calibration_status
+from ratings.calibration.status import calibration_status
 from ratings.models import Meeting
 from ratings.panel_report.report import panel_report
 from ratings.review.items import Queue

@@ -9,7 +9,8 @@ from threading import Lock, Thread
 
 from django.db import transaction
 
-from analysis.alerts import configured_channels, send_alerts
+from analysis.alerts.channels import configured_channels
+from analysis.alerts.outbox import send_alerts
 from analysis.results import latest, refresh
 from evaluation.models import Study
 

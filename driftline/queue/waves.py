@@ -14,7 +14,7 @@ from evaluation.common.text import counted
 from evaluation.models import Study, Wave
 from evaluation.running.job import UNFINISHED
 from evaluation.storage.locks import lock, only_run
-from evaluation.waves.scheduling import take_turn
+from evaluation.waves.scheduling import plan_due_wave
 
 LOOK_AGAIN = TimeDeltaParams(seconds=2)
 
@@ -22,14 +22,14 @@ LOOK_AGAIN = TimeDeltaParams(seconds=2)
 def queue_wave(study: Study, week: int | None = None) -> str:
     """Plan the wave that is due and hand it to the workers. Returns what to tell the lead."""
     with only_run("run_wave", study.name), transaction.atomic():
-        turn = take_turn(study, timezone.now(), week)
-        if (wave := turn.wave) is None:
-            return turn.reason
+        due = plan_due_wave(study, timezone.now(), week)
+        if (wave := due.wave) is None:
+            return due.reason
         if unfinished_jobs(args__wave=wave.pk):
             transaction.set_rollback(True)
             return f"Week {wave.number} is in the queue already. It moves on while workers run."
-        calls = _queue(STEPS[0], wave, turn.deadline.isoformat() if turn.deadline else None)
-    return turn.reason or f"Week {wave.number}: queued {counted(calls, STEPS[0].noun)}."
+        calls = _queue(STEPS[0], wave, due.deadline.isoformat() if due.deadline else None)
+    return due.reason or f"Week {wave.number}: queued {counted(calls, STEPS[0].noun)}."
 
 
 @transaction.atomic

@@ -8,7 +8,7 @@ from evaluation.judge.asking import judge_jobs
 from evaluation.judge.run import begin_judging, end_judging
 from evaluation.models import Wave
 from evaluation.running.job import Job
-from evaluation.signals import look_up_shutdowns
+from evaluation.signals.shutdown import look_up_shutdowns
 from evaluation.waves.assessment import assess_study
 from evaluation.waves.collecting import response_jobs
 from ratings.assignment.assigning import open_for_rating

@@ -15,7 +15,7 @@ from evaluation.running.job import UNFINISHED
 from evaluation.running.runner import run_jobs
 from evaluation.storage.locks import only_run
 from evaluation.waves.collecting import dropped_models
-from evaluation.waves.scheduling import take_turn
+from evaluation.waves.scheduling import plan_due_wave
 
 
 @dataclass(frozen=True)
@@ -45,16 +45,16 @@ class WaveRun:
 def run_wave(study: Study, week: int | None = None) -> WaveRun:
     """Start or resume a wave. A model that fails is reported in the result, and raises nothing."""
     with only_run("run_wave", study.name):
-        turn = take_turn(study, timezone.now(), week)
-        if (wave := turn.wave) is None:
-            return WaveRun(None, idle_reason=turn.reason)
-        stopped = {step: _take(step, wave, turn.deadline) for step in STEPS}
+        due = plan_due_wave(study, timezone.now(), week)
+        if (wave := due.wave) is None:
+            return WaveRun(None, idle_reason=due.reason)
+        stopped = {step: _take(step, wave, due.deadline) for step in STEPS}
     wave.refresh_from_db()
     judging = None
     if (judge := study.design.judge) and (of_judge := stopped[JUDGE]) is not None:
         judging = judge_run(wave, judge.name, of_judge.get(judge.name, ""))
-    problems = (dropped_models(wave) if turn.deadline else {}) | (stopped[COLLECT] or {})
-    return WaveRun(wave, _tallies(wave, problems), turn.reason, judging)
+    problems = (dropped_models(wave) if due.deadline else {}) | (stopped[COLLECT] or {})
+    return WaveRun(wave, _tallies(wave, problems), due.reason, judging)
 
 
 def _take(step: Step, wave: Wave, window_end: datetime | None) -> dict[str, str] | None:

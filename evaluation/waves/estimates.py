@@ -23,7 +23,7 @@ from evaluation.running.costs import (
 from evaluation.running.job import UNFINISHED
 from evaluation.running.spending import wave_budget
 from evaluation.waves.collecting import askable_prompts, missing_responses, response_job
-from evaluation.waves.scheduling import following_week, take_turn
+from evaluation.waves.scheduling import following_week, plan_due_wave
 
 RECENT_CALLS = 1000  # from which the length of a model's answers is taken
 
@@ -62,11 +62,11 @@ class Estimate:
 @transaction.atomic
 def estimate_run(study: Study, now: datetime, week: int | None = None) -> Estimate:
     """Plans the wave as a run would and rolls that back, so that the two cannot disagree."""
-    turn = take_turn(study, now, week)
-    wave, reason = turn.wave, turn.reason
-    models = _estimates(wave, collecting=bool(turn.deadline)) if wave else []
+    due = plan_due_wave(study, now, week)
+    wave, reason = due.wave, due.reason
+    models = _estimates(wave, collecting=bool(due.deadline)) if wave else []
     if wave is None or not models:
-        wave = take_turn(study, now, following_week(study, now)).wave
+        wave = plan_due_wave(study, now, following_week(study, now)).wave
         assert wave
         models = _estimates(wave, collecting=True)
     else:

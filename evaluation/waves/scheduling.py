@@ -14,14 +14,14 @@ LAST_WEEK = 1000
 
 
 @dataclass(frozen=True)
-class Turn:
+class DueWave:
     wave: Wave | None
     deadline: datetime | None = None  # None: nothing may be collected, and the reason says why
     reason: str = ""
 
 
 @transaction.atomic
-def take_turn(study: Study, now: datetime, week: int | None = None) -> Turn:
+def plan_due_wave(study: Study, now: datetime, week: int | None = None) -> DueWave:
     """Find or plan the wave that is due. Naming a `week` overrides the calendar and the window."""
     if week is not None and not 1 <= week <= LAST_WEEK:
         raise UserError(f"--week must be from 1 to {LAST_WEEK}.")
@@ -29,7 +29,7 @@ def take_turn(study: Study, now: datetime, week: int | None = None) -> Turn:
     calendar = study_calendar(study, now)
     number = week or _week_due(study, calendar, now)
     if number < 1:
-        return Turn(None, reason=f"The study starts on {calendar.start:%Y-%m-%d}.")
+        return DueWave(None, reason=f"The study starts on {calendar.start:%Y-%m-%d}.")
     wave = study.waves.weekly().filter(number=number).first() or Wave(study=study, number=number)
     if wave.pk and not _is_blank(wave):
         return _resume(wave, calendar, now, named=week is not None)
@@ -39,7 +39,7 @@ def take_turn(study: Study, now: datetime, week: int | None = None) -> Turn:
     wave.started_at, wave.window_ends_at = now, calendar.window_end(number, now)
     wave.week_forced = number != calendar.week_at(now)
     plan_wave(wave, prompts)
-    return Turn(wave, wave.window_ends_at)
+    return DueWave(wave, wave.window_ends_at)
 
 
 def following_week(study: Study, now: datetime) -> int:
@@ -72,21 +72,23 @@ def _is_blank(wave: Wave) -> bool:
     return not (wave.imported or wave.frozen_at or answers.exists())
 
 
-def _resume(wave: Wave, calendar: Calendar, now: datetime, *, named: bool) -> Turn:
+def _resume(wave: Wave, calendar: Calendar, now: datetime, *, named: bool) -> DueWave:
     if wave.imported or wave.frozen_at or not missing_responses(wave).exists():
         state = "already collected"
         if wave.imported or wave.frozen_at:
             state = "imported" if wave.imported else "closed to new responses"
         following = following_week(wave.study, now)
-        return Turn(
+        return DueWave(
             wave,
             reason=f"Week {wave.number} is {state}, so nothing was asked. Week {following} begins "
             f"on {calendar.start_of(following):%Y-%m-%d}; --week {following} collects it now.",
         )
     if _in_window(wave, now):
-        return Turn(wave, wave.window_ends_at)
+        return DueWave(wave, wave.window_ends_at)
     if not named:
-        return Turn(wave, reason=f"The window of week {wave.number} is over, so nothing was asked.")
+        return DueWave(
+            wave, reason=f"The window of week {wave.number} is over, so nothing was asked."
+        )
     wave.week_forced = True
     wave.save(update_fields=["week_forced"])
-    return Turn(wave, now + calendar.window)
+    return DueWave(wave, now + calendar.window)

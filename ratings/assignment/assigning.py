@@ -14,8 +14,8 @@ from ratings.assignment import seats
 from ratings.assignment.bridge import bridge_raters, draw_bridge
 from ratings.assignment.lean import draw_overlap, seats_per_response
 from ratings.assignment.spreading import ResponseSeats, spread
-from ratings.calibration import advance_calibration
 from ratings.calibration.clearance import may_rate
+from ratings.calibration.rounds import advance_calibration
 from ratings.models import Task
 
 _POSITIONS = 2**52  # all that a database's random float can tell apart

@@ -1,4 +1,4 @@
-"""Moving calibration on: seating raters in rounds, and ending the rounds that they finish."""
+"""Moving calibration on: assigning raters to rounds, and ending the rounds that they finish."""
 
 from dataclasses import asdict
 

@@ -10,7 +10,7 @@ from evaluation.models import Study, Wave
 from evaluation.studies.command_line import command_line
 from ratings.closing.gates import Finding, findings
 from ratings.closing.wave_facts import record_closing, wave_facts
-from ratings.meetings import end_meeting
+from ratings.meetings.agenda import end_meeting
 from ratings.models import Waiver
 
 MAX_REASON_LENGTH = 2000

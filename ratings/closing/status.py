@@ -6,12 +6,13 @@ from typing import Literal
 from django.utils import timezone
 
 from evaluation.common.text import counted
-from evaluation.judge import JudgeTally, judge_tallies
+from evaluation.judge.tally import JudgeTally, judge_tallies
 from evaluation.models import Study, Wave
-from evaluation.signals import Signals, study_signals
+from evaluation.signals import study_signals
+from evaluation.signals.measures import Signals
 from evaluation.studies.command_line import command_line
 from ratings.agreement.alpha import Agreement
-from ratings.calibration import CalibrationStatus, calibration_status
+from ratings.calibration.status import CalibrationStatus, calibration_status
 from ratings.closing.close import closing_command, find_wave
 from ratings.closing.gates import Finding, findings
 from ratings.closing.wave_facts import (

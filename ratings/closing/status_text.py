@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from evaluation.common.text import counted
-from evaluation.signals import signal_lines, signal_warnings
+from evaluation.signals.wording import signal_lines, signal_warnings
 from ratings.agreement.alpha import alpha_text
 from ratings.closing.status import StudyStatus, WaveStatus
 from ratings.closing.wave_facts import RaterProgress

@@ -10,7 +10,6 @@ from ratings.models import Meeting
 
 
 def add_wave_arguments(parser: ArgumentParser, default: str) -> None:
-    parser.add_argument("study", metavar="STUDY")
     which = parser.add_mutually_exclusive_group()
     which.add_argument("--week", type=int, metavar="N", help=f"default: {default}")
     which.add_argument("--pilot", type=int, metavar="N", help="a round of calibration instead")

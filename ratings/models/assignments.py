@@ -1,4 +1,4 @@
-"""What was drawn or decided about a wave's seats, kept so that seating again changes nothing."""
+"""What was drawn or decided about a wave's seats, kept so that assigning again changes nothing."""
 
 from django.db import models
 from django.utils import timezone

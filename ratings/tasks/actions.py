@@ -10,7 +10,7 @@ from evaluation.design import schema
 from evaluation.models import Wave
 from ratings.assignment import assigning, seats
 from ratings.blinding import BlindTask, blind
-from ratings.calibration import ends_a_set
+from ratings.calibration.rounds import ends_a_set
 from ratings.models import Rater, Rating, Task
 from ratings.tasks import queue
 from ratings.tasks.notices import Notice, notices_for

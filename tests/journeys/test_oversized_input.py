@@ -72,7 +72,7 @@ from evaluation.masking import mask
 from evaluation.providers.text import split_reasoning
 from evaluation.safety.categories import categorize
 from evaluation.scoring.final_number import answered_number
-from ratings.rendering import render
+from ratings.rendering.markdown import render
 
 for unit in (" ", "*a ", "[", "`a``", "\\(", "> ", "1,", "I cannot ", "<think>", "\\boxed{"):
     for length in (29_000, 300_000):  # just short of the longest that is formatted, and past it

@@ -5,30 +5,27 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 
-from evaluation.common import cli
-from evaluation.studies.finding import find_study
+from evaluation.studies.command_line import StudyCommand
 from evaluation.studies.preregistration import preregister
 
 
-class Command(cli.Command):
+class Command(StudyCommand):
     help = "Freeze a study's plan under one hash, and write it for a registry."
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("study", help="the study's name")
+    def add_options(self, parser: ArgumentParser) -> None:
         parser.add_argument(
             "--out", type=Path, metavar="FOLDER", help="default: under plans/ in the data folder"
         )
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def run(self, **options: Any) -> None:
         from analysis.supplement.plan import write_plan
 
-        study = find_study(options["study"])
         with transaction.atomic():  # a plan that cannot be written is not frozen
-            frozen, just_now = preregister(study)
-            usual = settings.DATA_FOLDER / "plans" / f"{study.name}-{frozen.sha256[:8]}"
+            frozen, just_now = preregister(self.study)
+            usual = settings.DATA_FOLDER / "plans" / f"{self.study.name}-{frozen.sha256[:8]}"
             paths = write_plan(frozen, options["out"] or usual)
         verb = "is frozen as of" if just_now else "was already frozen on"
-        self.say(f"The plan of {study} {verb} {frozen.created_at:%Y-%m-%d %H:%M} UTC.")
+        self.say(f"The plan of {self.study} {verb} {frozen.created_at:%Y-%m-%d %H:%M} UTC.")
         self.say(f"SHA-256: {frozen.sha256}")
         self.say("\n".join(map(str, paths)))
         self.note("Deposit these files in a registry. From now on, a change needs --amend REASON.")

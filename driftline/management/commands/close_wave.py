@@ -2,19 +2,17 @@ from argparse import ArgumentParser
 from typing import Any
 
 from analysis.stored.updating import alert_if_configured
-from evaluation.common import cli
-from evaluation.studies.finding import find_study
+from evaluation.studies.command_line import StudyCommand
 from ratings.closing.close import close_wave, wave_to_close
 from ratings.closing.status import study_status
 from ratings.closing.status_text import study_text
 from ratings.models import Waiver
 
 
-class Command(cli.Command):
+class Command(StudyCommand):
     help = "Freeze a wave's ratings and close it, or say what stands in the way."
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("study", metavar="STUDY")
+    def add_options(self, parser: ArgumentParser) -> None:
         parser.add_argument("--week", type=int, metavar="N", help="default: the earliest open one")
         parser.add_argument(
             "--waive",
@@ -25,13 +23,13 @@ class Command(cli.Command):
         )
         parser.add_argument("--reason", default="", metavar="TEXT", help="recorded with the waiver")
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        study, waive = find_study(options["study"]), options["waive"]
-        wave = wave_to_close(study, options["week"], waiving=bool(waive))
+    def run(self, **options: Any) -> None:
+        waive = options["waive"]
+        wave = wave_to_close(self.study, options["week"], waiving=bool(waive))
         closed_now = close_wave(wave, waive=waive, reason=options["reason"])
-        status = study_status(study, wave.number)
+        status = study_status(self.study, wave.number)
         self.say(study_text(status, closed_in_full=False))
-        for warning in alert_if_configured(study):
+        for warning in alert_if_configured(self.study):
             self.note(warning)
         if not closed_now:
             self.note(f"Week {wave.number} was already closed. Nothing was changed.")

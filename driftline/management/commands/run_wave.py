@@ -6,25 +6,24 @@ from django.utils import timezone
 
 from driftline.queue import require_queue
 from driftline.runs.weekly import WaveRun, run_wave
-from evaluation.common import cli
 from evaluation.common.errors import UserError
 from evaluation.common.interrupts import interruptible
 from evaluation.common.text import counted
 from evaluation.models import Wave
 from evaluation.running.costs import money
 from evaluation.running.spending import wave_budget
-from evaluation.signals import signal_lines, wave_signals
-from evaluation.studies.finding import find_study
+from evaluation.signals import wave_signals
+from evaluation.signals.wording import signal_lines
+from evaluation.studies.command_line import StudyCommand
 from evaluation.waves.estimate_text import estimate_text
 from evaluation.waves.estimates import estimate_run
-from ratings.calibration import calibration_status
+from ratings.calibration.status import calibration_status
 
 
-class Command(cli.Command):
+class Command(StudyCommand):
     help = "Collect, score and judge this week's responses, and open rating. Run again to resume."
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("study", help="the study's name")
+    def add_options(self, parser: ArgumentParser) -> None:
         parser.add_argument(
             "--week",
             type=int,
@@ -40,19 +39,18 @@ class Command(cli.Command):
             "--queue", action="store_true", help="hand the work to workers, and return at once"
         )
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        study = find_study(options["study"])
+    def run(self, **options: Any) -> None:
         if options["dry_run"]:
-            self.say(estimate_text(estimate_run(study, timezone.now(), options["week"])))
+            self.say(estimate_text(estimate_run(self.study, timezone.now(), options["week"])))
             return
         if options["queue"]:
             require_queue()
             from driftline.queue.waves import queue_wave
 
-            self.say(queue_wave(study, options["week"]))
+            self.say(queue_wave(self.study, options["week"]))
             return
         with interruptible():
-            run = run_wave(study, options["week"])
+            run = run_wave(self.study, options["week"])
         self._report(run)
 
     def _report(self, run: WaveRun) -> None:

@@ -1,36 +1,30 @@
-from argparse import ArgumentParser
 from typing import Any
 
 from django.db.models import Count, Q
 
-from evaluation.common import cli
 from evaluation.common.text import counted
 from evaluation.models import SafetyLabel, Study
 from evaluation.scoring import reported_scores
-from evaluation.studies.finding import find_study
+from evaluation.studies.command_line import StudyCommand
 from evaluation.waves.assessment import assess_study
 
 
-class Command(cli.Command):
+class Command(StudyCommand):
     help = (
         "Compute the automatic scores and safety labels again from the stored responses. "
         "People's labels and imported scores stay."
     )
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("study", help="the study's name")
-
-    def handle(self, *args: Any, **options: Any) -> None:
-        study = find_study(options["study"])
-        for warning in assess_study(study, redo=True):
+    def run(self, **options: Any) -> None:
+        for warning in assess_study(self.study, redo=True):
             self.note(warning)
-        lines = _tallies(study)
-        mark = " (simulated)" if study.simulated else ""
+        lines = _tallies(self.study)
+        mark = " (simulated)" if self.study.simulated else ""
         if lines:
-            self.say("\n  ".join([f"Scored {study.name}{mark}:", *lines]))
+            self.say("\n  ".join([f"Scored {self.study.name}{mark}:", *lines]))
         else:
             self.say(
-                f"Nothing to score: no response of {study.name}{mark} answers a prompt with a "
+                f"Nothing to score: no response of {self.study.name}{mark} answers a prompt with a "
                 "reference, tests or a schema, or one of the safety domain."
             )
 

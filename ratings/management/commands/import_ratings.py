@@ -6,7 +6,8 @@ from evaluation.importing.outcome import Outcome
 from evaluation.tables import Table
 from evaluation.tables.grid import Grid
 from evaluation.tables.layout import Layout
-from ratings.importing import RatingRow, import_ratings, label_studio, wide
+from ratings.importing import label_studio, wide
+from ratings.importing.table import RatingRow, import_ratings
 
 
 class Command(ImportCommand):

@@ -3,18 +3,16 @@ from typing import Any
 
 from django.conf import settings
 
-from evaluation.common import cli
-from evaluation.studies.finding import find_study
+from evaluation.studies.command_line import StudyCommand
 from ratings.access.invitations import admit_rater
 from ratings.access.links import new_link
 from ratings.access.tokens import issue_token
 
 
-class Command(cli.Command):
+class Command(StudyCommand):
     help = "Print a rater's one-time link. For a known rater it replaces the last one."
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("study", metavar="STUDY")
+    def add_options(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="NAME", help="exports show a pseudonym instead")
         parser.add_argument("--token", action="store_true", help="print an API token instead")
         parser.add_argument(
@@ -23,9 +21,8 @@ class Command(cli.Command):
             help="a script gives this rater's scores; marks the study as simulated for good",
         )
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        study = find_study(options["study"])
-        rater = admit_rater(study, options["name"], simulated=options["simulated"])
+    def run(self, **options: Any) -> None:
+        rater = admit_rater(self.study, options["name"], simulated=options["simulated"])
         if options["token"]:
             self.say(issue_token(rater))
             terms = "The token is shown only now"

@@ -3,20 +3,19 @@ from typing import Any
 
 from django.conf import settings
 
-from evaluation.common import cli
 from evaluation.common.text import counted
-from evaluation.studies.finding import find_study
+from evaluation.studies.command_line import StudyCommand
 from ratings.agreement.divergence import adjudication
 from ratings.closing.close import checked_reason
-from ratings.meetings import open_meeting
 from ratings.meetings.choosing import add_wave_arguments, wave_to_discuss
+from ratings.meetings.opening import open_meeting
 from ratings.models import Waiver
 
 
-class Command(cli.Command):
+class Command(StudyCommand):
     help = "Freeze a wave's ratings and print the link to a meeting on its divergent responses."
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
+    def add_options(self, parser: ArgumentParser) -> None:
         add_wave_arguments(parser, "the open one")
         parser.add_argument(
             "--range",
@@ -36,9 +35,9 @@ class Command(cli.Command):
         )
         parser.add_argument("--reason", default="", metavar="TEXT", help="recorded with the waiver")
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def run(self, **options: Any) -> None:
         reason = checked_reason(options["waive"], options["reason"], [Waiver.Check.UNRATED])
-        wave = wave_to_discuss(find_study(options["study"]), options["week"], options["pilot"])
+        wave = wave_to_discuss(self.study, options["week"], options["pilot"])
         meeting = open_meeting(
             wave,
             divergence=options["range"],

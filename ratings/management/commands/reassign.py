@@ -1,43 +1,39 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from evaluation.common import cli
 from evaluation.common.text import counted
-from evaluation.studies.command_line import command_line
-from evaluation.studies.finding import find_study
+from evaluation.studies.command_line import StudyCommand, command_line
 from ratings.access.invitations import find_rater
 from ratings.assignment.reassigning import Reassigned, reassign, take_back
 from ratings.models import Rater
 
 
-class Command(cli.Command):
+class Command(StudyCommand):
     help = "Pass a rater's unrated tasks to the other raters, or to one of them."
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("study", metavar="STUDY")
+    def add_options(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="NAME", help="the rater who cannot finish")
         parser.add_argument("--week", type=int, metavar="N", help="default: every open week")
         choice = parser.add_mutually_exclusive_group()
         choice.add_argument("--to", metavar="NAME", help="who takes them, on top of their share")
         choice.add_argument("--undo", action="store_true", help="give the rater a share again")
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        study = find_study(options["study"])
-        rater = find_rater(study, options["name"])
+    def run(self, **options: Any) -> None:
+        rater = find_rater(self.study, options["name"])
         if options["undo"]:
             weeks = take_back(rater, week=options["week"])
             lines = [f"Week {week}: {rater.name} is no longer excused." for week in weeks]
             self.say("\n".join(lines) or f"{rater.name} was not excused. Nothing was changed.")
             return
-        to = None if options["to"] is None else find_rater(study, options["to"])
+        to = None if options["to"] is None else find_rater(self.study, options["to"])
         moves = reassign(rater, to=to, week=options["week"])
         if not moves:
             self.say(f"{rater.name} has no unrated task. Nothing was changed.")
             return
         self.say("\n".join(_described(move, rater, to) for move in moves))
         if any(move.unplaced for move in moves):
-            self.note(f"Invite a rater with {command_line('invite_rater', study, 'NAME')}.")
-        revoke = command_line("revoke_rater", study, rater.name)
+            self.note(f"Invite a rater with {command_line('invite_rater', self.study, 'NAME')}.")
+        revoke = command_line("revoke_rater", self.study, rater.name)
         self.note(f"{rater.name} gets tasks again in the next wave, unless you run {revoke}.")
 
 

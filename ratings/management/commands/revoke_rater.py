@@ -1,27 +1,23 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from evaluation.common import cli
-from evaluation.studies.command_line import command_line
-from evaluation.studies.finding import find_study
+from evaluation.studies.command_line import StudyCommand, command_line
 from ratings.access.invitations import find_rater, revoke_rater
 
 
-class Command(cli.Command):
+class Command(StudyCommand):
     help = "End a rater's access, and pass on their unrated tasks. Their ratings stay."
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("study", metavar="STUDY")
+    def add_options(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="NAME")
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        study = find_study(options["study"])
-        rater = find_rater(study, options["name"])
+    def run(self, **options: Any) -> None:
+        rater = find_rater(self.study, options["name"])
         if not revoke_rater(rater):
             self.say(f"The access of {rater.name} had already ended. Nothing was changed.")
             return
         self.say(f"The access of {rater.name} ({rater}) has ended. Their ratings stay.")
         self.note(
             "Unrated tasks went to the other raters where they could take them; "
-            f"{command_line('wave_status', study)} shows any seat that is left vacant."
+            f"{command_line('wave_status', self.study)} shows any seat that is left vacant."
         )

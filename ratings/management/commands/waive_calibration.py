@@ -1,23 +1,19 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from evaluation.common import cli
-from evaluation.studies.finding import find_study
+from evaluation.studies.command_line import StudyCommand
 from ratings.calibration.waiving import waive_calibration
 
 
-class Command(cli.Command):
+class Command(StudyCommand):
     help = "Let raters score without calibrating. The reason is published in the supplement."
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("study", metavar="STUDY")
+    def add_options(self, parser: ArgumentParser) -> None:
         parser.add_argument("--reason", required=True, metavar="TEXT", help="name nobody in it")
         parser.add_argument("--rater", metavar="NAME", help="default: every rater, later ones too")
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        waiver = waive_calibration(
-            find_study(options["study"]), options["reason"], options["rater"]
-        )
+    def run(self, **options: Any) -> None:
+        waiver = waive_calibration(self.study, options["reason"], options["rater"])
         if waiver is None:
             self.say("Calibration is not in the way, so no waiver was recorded.")
             return

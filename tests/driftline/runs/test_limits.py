@@ -21,7 +21,7 @@ from evaluation.running.costs import UNIT, money, reported_tokens
 from evaluation.running.runner import run_jobs
 from evaluation.running.spending import wave_budget
 from evaluation.waves.collecting import response_jobs
-from evaluation.waves.scheduling import take_turn
+from evaluation.waves.scheduling import plan_due_wave
 from ratings.access import invite_rater
 from tests.support.factories import command, study_of
 from tests.support.fake_service import CUT_OFF_JSON, FakeService, completion, error
@@ -54,7 +54,7 @@ def spent():
 
 
 def collect_twice_at_once(study):
-    wave = take_turn(study, timezone.now()).wave
+    wave = plan_due_wave(study, timezone.now()).wave
 
     def collect(_):
         try:
@@ -179,7 +179,7 @@ def test_the_cap_holds_over_two_runs(service):
 def test_a_dead_runs_units_are_taken_over_and_its_calls_stay_charged(service, monkeypatch):
     monkeypatch.setattr(claims, "BEAT_SECONDS", 0.01)
     study = capped(service, 1000)
-    budget = wave_budget(take_turn(study, timezone.now()).wave)
+    budget = wave_budget(plan_due_wave(study, timezone.now()).wave)
     Runner.objects.create(key="dead")
     Response.objects.filter(position=0).update(claimed_by="dead")
     budget.open()

@@ -7,7 +7,7 @@ from django.core.management import CommandError
 
 from analysis.frames.judgments import read_judgments
 from analysis.stats.judge_drift import judge_alarms
-from evaluation.judge import expected_judge_calls
+from evaluation.judge.planning import expected_judge_calls
 from evaluation.judge.prompt import SYSTEM
 from evaluation.models import Judgment, Study, Wave
 from tests.support.factories import command

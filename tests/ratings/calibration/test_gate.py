@@ -4,8 +4,9 @@ from django.core.management import CommandError
 
 from analysis.frames.ratings import read_ratings
 from ratings.access.invitations import admit_rater
-from ratings.calibration import calibration_status, may_rate
+from ratings.calibration.clearance import may_rate
 from ratings.calibration.feedback import calibration_notice
+from ratings.calibration.status import calibration_status
 from ratings.models import CalibrationRound, CalibrationWaiver, Meeting
 from ratings.tasks import actions
 from tests.support.calibration import contrary, kind_of, pilot_study, score_set, truth, waiting

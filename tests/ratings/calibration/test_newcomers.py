@@ -5,7 +5,8 @@ import pytest
 from evaluation.models import Wave
 from ratings.access import invite_rater
 from ratings.access.invitations import admit_rater
-from ratings.calibration import calibration_status, may_rate
+from ratings.calibration.clearance import may_rate
+from ratings.calibration.status import calibration_status
 from ratings.closing.wave_facts import wave_agreement
 from ratings.models import Consensus
 from tests.support.calibration import contrary, pilot_study, score_set, truth, waiting

@@ -5,7 +5,7 @@ from django.core.management import CommandError
 
 from evaluation.models import Response, Wave
 from ratings.access.invitations import admit_rater
-from ratings.calibration import calibration_status
+from ratings.calibration.status import calibration_status
 from ratings.models import Task
 from tests.support.calibration import contrary, pilot_study, score_set, waiting
 from tests.support.factories import command, make_study

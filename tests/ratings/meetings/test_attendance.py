@@ -4,7 +4,8 @@ import pytest
 
 from evaluation.models import Study
 from ratings.access import invite_lead, invite_rater
-from ratings.meetings import end_meeting, open_meeting
+from ratings.meetings.agenda import end_meeting
+from ratings.meetings.opening import open_meeting
 from tests.support.factories import command, make_study
 
 pytestmark = pytest.mark.postgres_too

@@ -5,7 +5,7 @@ import pytest
 from django.core.management import CommandError
 
 from evaluation.models import Wave
-from ratings.meetings import open_meeting
+from ratings.meetings.opening import open_meeting
 from ratings.models import Consensus, Meeting, Waiver
 from ratings.tasks import actions
 from tests.support.factories import command, make_rating, make_study

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from evaluation.models import Wave
 from ratings.access import invite_rater
-from ratings.meetings import open_meeting
+from ratings.meetings.opening import open_meeting
 from ratings.meetings.state import notice
 from ratings.models import Consensus, Proposal, Rating
 from tests.support.factories import command, make_study

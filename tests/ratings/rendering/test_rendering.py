@@ -5,7 +5,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from ratings.rendering import render
+from ratings.rendering.markdown import render
 
 
 def visible(html):
