@@ -11,7 +11,7 @@ from analysis.stored.data_version import data_version
 from analysis.stored.open_weeks import hidden_weeks, open_weeks
 from evaluation.models import Study
 from evaluation.storage.snapshots import one_snapshot, until_next_write
-from ratings.access import not_blind_notice
+from ratings.access.invitations import not_blind_notice
 
 if TYPE_CHECKING:
     from analysis.outcomes.inputs import Inputs

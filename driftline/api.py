@@ -33,7 +33,7 @@ def load_study(file: str | os.PathLike[str], *, amend: str = "") -> "Study":
     _prepare()
     from evaluation.studies.loading import load_file
 
-    study, notes = load_file(Path(file), amend)
+    study, notes = load_file(Path(file).expanduser(), amend)
     for note in notes:
         warnings.warn(note, stacklevel=2)
     return study

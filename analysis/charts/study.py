@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from operator import itemgetter
 
 from django.utils.text import slugify
 
@@ -25,7 +26,7 @@ def means_chart(results: Results, rating: Rating) -> Chart:
     """The full model's weekly means, or plain averages where it could not be fitted."""
     fit = results["mixed_models"]["full"]
     changes, events = defaultdict(list), defaultdict(list)
-    for row in sorted(results["change_points"], key=_week):
+    for row in sorted(results["change_points"], key=itemgetter("week")):
         size = row["after"] - row["before"]
         changes[row["model"]].append(
             Step(row["week"], size, row["line_fits_better"], row["with_panel_shift"])
@@ -134,14 +135,10 @@ def _by_model(results: Results, rows: list[Entry], key: str) -> list[Series]:
 
 
 def _points(rows: Iterable[Entry], key: str) -> list[Point]:
-    known = (row for row in sorted(rows, key=_week) if row[key] is not None)
+    known = (row for row in sorted(rows, key=itemgetter("week")) if row[key] is not None)
     return [Point(row["week"], row[key], row.get("low"), row.get("high")) for row in known]
 
 
 def _weeks(results: Results) -> range:
-    weeks = list(map(_week, _dated_rows(results)))
+    weeks = [row["week"] for row in _dated_rows(results)]
     return range(min(weeks), max(weeks) + 1) if weeks else range(0)
-
-
-def _week(row: Entry) -> int:
-    return row["week"]

@@ -22,7 +22,7 @@ from analysis.stored.updating import is_being_analyzed
 from analysis.typeset.numbers import display_number
 from evaluation.models import Study
 from evaluation.storage.snapshots import until_next_write
-from ratings.access import not_blind_notice
+from ratings.access.invitations import not_blind_notice
 from ratings.models import Task
 
 MOST_LINKED = 3

@@ -24,7 +24,7 @@ def methods(record: Record, results: Results) -> Iterator[Block]:
     if not record.ratings.empty:
         yield Paragraph(" ".join(_rating(record)))
         yield Paragraph(" ".join(_statistics(record, results)))
-    if sentences := list(_machines(record, results)):
+    if sentences := list(_automatic_methods(results)):
         yield Paragraph(" ".join(sentences))
     versions = ", ".join(f"{name} {version}" for name, version in analysis_versions().items())
     yield Paragraph(f"Computed with {versions}.")
@@ -138,7 +138,7 @@ def _statistics(record: Record, results: Results) -> Iterator[str]:
         )
 
 
-def _machines(record: Record, results: Results) -> Iterator[str]:
+def _automatic_methods(results: Results) -> Iterator[str]:
     if safety := results["safety"]:
         responses, reviewed = (
             sum(row[key] for row in safety["models"]) for key in ("responses", "reviewed")

@@ -7,9 +7,10 @@ from analysis.report.methods import limits, methods
 from analysis.sections import answer
 from analysis.sections.contents import section_blocks
 from analysis.sections.view import View
-from analysis.supplement.departures import departures, minute, service_changes
+from analysis.supplement.departures import departures, service_changes
 from analysis.supplement.record import Record
 from analysis.typeset.blocks import Document, Paragraph
+from evaluation.common.text import minute
 
 
 def report_document(record: Record, results: Results, written_at: datetime) -> Document:

@@ -9,7 +9,7 @@ from django.db.models.functions import Cast
 from analysis.stored.open_weeks import hidden_weeks, open_weeks
 from evaluation.models import AutomaticScore, Judgment, Response, SafetyLabel, Study
 from evaluation.running.job import UNFINISHED
-from ratings.access import not_blind_notice
+from ratings.access.invitations import not_blind_notice
 from ratings.models import Consensus, SafetyReview, Task
 
 # Raise this when the results' shape or a method changes: stored results then read as stale.

@@ -1,13 +1,12 @@
 """What departed from a study's plan, for the reproduction notes and the report alike."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
+from collections.abc import Iterator, Sequence
 
 from analysis.outcomes.alarm_text import week_list
 from analysis.supplement import history
 from analysis.supplement.record import Record
 from analysis.typeset.blocks import Block, Heading, Paragraph, Table
-from evaluation.common.text import counted
+from evaluation.common.text import comma_list, counted, minute
 
 
 def plan_sentence(record: Record) -> str:
@@ -91,11 +90,3 @@ def section(
 ) -> Iterator[Block]:
     yield Heading(title, level)
     yield Table(columns, rows) if rows else Paragraph(otherwise)
-
-
-def comma_list(items: Iterable[object]) -> str:
-    return ", ".join(map(str, items)) or "none"
-
-
-def minute(moment: datetime) -> str:
-    return f"{moment:%Y-%m-%d %H:%M}"

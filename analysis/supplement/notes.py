@@ -8,11 +8,11 @@ from typing import Any
 
 from analysis.supplement.calibration import ROUND_COLUMNS
 from analysis.supplement.data_files import describe_models
-from analysis.supplement.departures import comma_list, departures, minute, section, service_changes
+from analysis.supplement.departures import departures, section, service_changes
 from analysis.supplement.record import Record
 from analysis.supplement.versions import analysis_versions
 from analysis.typeset.blocks import Block, Code, Document, Heading, Paragraph, Table
-from evaluation.common.text import counted
+from evaluation.common.text import comma_list, counted, minute
 from evaluation.design.public import public_settings
 from evaluation.models import Response, Wave
 

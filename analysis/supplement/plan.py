@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from analysis.outcomes.alarm_text import week_list
-from analysis.supplement.departures import minute
 from analysis.supplement.manifest import PLAN_FILE
 from analysis.supplement.notes import flattened
 from analysis.typeset.blocks import Block, Document, Heading, Paragraph, Table
 from analysis.typeset.markdown import as_markdown
 from analysis.typeset.output_folder import output_folder
 from analysis.typeset.pdf import as_pdf
-from evaluation.common.text import counted
+from evaluation.common.text import counted, minute
 from evaluation.models import Preregistration
 from evaluation.studies.preregistration import ANALYSES
 

@@ -12,7 +12,7 @@ from analysis.results import read_inputs
 from analysis.supplement.calibration import calibration_rounds, calibration_waivers
 from evaluation.models import Amendment, Preregistration, Prompt, Response, Study, StudyModel, Wave
 from evaluation.storage.snapshots import one_snapshot
-from ratings.access import raters_who_lead
+from ratings.access.invitations import raters_who_lead
 from ratings.models import Waiver
 
 # An allow-list. Texts and error messages stay out: a service's error can quote the key.

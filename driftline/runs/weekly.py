@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from driftline.runs.steps import COLLECT, JUDGE, STEPS, Step
 from evaluation.common.progress import Progress
-from evaluation.common.text import counted
+from evaluation.common.text import counted, minute
 from evaluation.judge.run import JudgeRun, judge_run
 from evaluation.models import Response, Study, Wave
 from evaluation.running.job import UNFINISHED
@@ -64,7 +64,7 @@ def _take(step: Step, wave: Wave, window_end: datetime | None) -> dict[str, str]
     with Progress() as progress:
         if calls := sum(job.units.filter(status__in=UNFINISHED).count() for job in jobs):
             doing = step.doing.format(counted(calls, step.noun))
-            until = f", until {deadline:%Y-%m-%d %H:%M} UTC at the latest" if deadline else ""
+            until = f", until {minute(deadline)} UTC at the latest" if deadline else ""
             progress.note(f"Week {wave.number}: {doing}{until}.")
             stopped = run_jobs(jobs, progress, deadline)
     for warning in step.then(wave, bool(calls)):

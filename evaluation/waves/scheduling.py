@@ -23,8 +23,8 @@ class DueWave:
 @transaction.atomic
 def plan_due_wave(study: Study, now: datetime, week: int | None = None) -> DueWave:
     """Find or plan the wave that is due. Naming a `week` overrides the calendar and the window."""
-    if week is not None and not 1 <= week <= LAST_WEEK:
-        raise UserError(f"--week must be from 1 to {LAST_WEEK}.")
+    if week is not None and week not in range(1, LAST_WEEK + 1):
+        raise UserError(f"--week must be a whole number from 1 to {LAST_WEEK}, not {week!r}.")
     prompts = askable_prompts(study)
     calendar = study_calendar(study, now)
     number = week or _week_due(study, calendar, now)

@@ -1,5 +1,6 @@
 """Closing a wave: the checks, the lead's waivers, and the freeze."""
 
+from argparse import ArgumentParser
 from collections.abc import Collection
 
 from django.db import transaction
@@ -74,6 +75,12 @@ def closing_command(wave: Wave, found: list[Finding]) -> str:
 
 def _failed_checks(found: list[Finding]) -> list[str]:
     return list(dict.fromkeys(finding.check for finding in found if finding.check))
+
+
+def add_waiver_options(parser: ArgumentParser, checks: list[str]) -> None:
+    add = parser.add_argument
+    add("--waive", action="append", default=[], choices=checks, help="go on despite this check")
+    add("--reason", default="", metavar="TEXT", help="recorded with the waiver")
 
 
 def checked_reason(waive: Collection[str], reason: str, waivable: Collection[str]) -> str:

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser
 
 from evaluation.common.errors import UserError
+from evaluation.common.text import comma_list
 from evaluation.models import Study, Wave
 from evaluation.studies.command_line import command_line
 from ratings.closing.close import find_wave
@@ -48,6 +49,7 @@ def _named_wave(study: Study, week: int | None, pilot: int | None) -> Wave | Non
         return None if week is None else find_wave(study, week)
     rounds = {wave.number: wave for wave in study.waves.filter(kind=Wave.Kind.PILOT)}
     if pilot not in rounds:
-        known = ", ".join(map(str, sorted(rounds))) or "none"
-        raise UserError(f"{study.name} has no pilot {pilot}. Its pilots: {known}.")
+        raise UserError(
+            f"{study.name} has no pilot {pilot}. Its pilots: {comma_list(sorted(rounds))}."
+        )
     return rounds[pilot]

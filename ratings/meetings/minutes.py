@@ -3,9 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
-from evaluation.common.text import counted, printable
+from evaluation.common.text import counted, minute, printable
 from ratings.meetings.agenda import consensuses
 from ratings.models import Consensus, Meeting, Rating
 
@@ -37,8 +36,8 @@ def minutes_of(meeting: Meeting) -> Minutes:
             "Agenda": f"Scores for {meeting.criterion} with a range of {meeting.least_range} "
             "or more, widest first",
             "Facilitator": f"{meeting.facilitator} or a lead" if meeting.facilitator else "A lead",
-            "Opened": _time(meeting.opened_at),
-            "Ended": _time(meeting.ended_at) if meeting.ended_at else "Still in session",
+            "Opened": f"{minute(meeting.opened_at)} UTC",
+            "Ended": f"{minute(meeting.ended_at)} UTC" if meeting.ended_at else "Still in session",
         },
         entries=entries,
     )
@@ -59,7 +58,8 @@ def _entry_lines(entry: Entry) -> Iterator[str]:
         yield "   Consensus  none"
         return
     backers = f", backed by {entry.backers}" if entry.backers else ""
-    yield f"   Consensus  {entry.consensus.score}{backers}, {_time(entry.consensus.created_at)}"
+    agreed_at = minute(entry.consensus.created_at)
+    yield f"   Consensus  {entry.consensus.score}{backers}, {agreed_at} UTC"
     for number, line in enumerate(entry.consensus.note.splitlines()):
         yield f"   {'' if number else 'Note':<11}{line}"
 
@@ -84,7 +84,3 @@ def _entries(meeting: Meeting) -> list[Entry]:
         )
         for item in items.order_by("place")
     ]
-
-
-def _time(moment: datetime) -> str:
-    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from evaluation.common.errors import UserError
-from evaluation.common.text import counted
+from evaluation.common.text import comma_list, counted
 from evaluation.models import Wave
 from evaluation.studies.command_line import command_line
 from ratings.agreement.divergence import least_range, score_ranges
@@ -114,5 +114,5 @@ def _find_attendee(meeting: Meeting, name: str) -> Rater:
         for rater in panel:
             if getattr(rater, label).casefold() == name.strip().casefold():
                 return rater
-    known = ", ".join(rater.name for rater in panel) or "none"
+    known = comma_list(rater.name for rater in panel)
     raise UserError(f"--facilitator: {name!r} is not a rater in this meeting. Its raters: {known}.")

@@ -3,7 +3,7 @@ from typing import Any
 
 from analysis.stored.updating import alert_if_configured
 from evaluation.studies.command_line import StudyCommand
-from ratings.closing.close import close_wave, wave_to_close
+from ratings.closing.close import add_waiver_options, close_wave, wave_to_close
 from ratings.closing.status import study_status
 from ratings.closing.status_text import study_text
 from ratings.models import Waiver
@@ -14,14 +14,7 @@ class Command(StudyCommand):
 
     def add_options(self, parser: ArgumentParser) -> None:
         parser.add_argument("--week", type=int, metavar="N", help="default: the earliest open one")
-        parser.add_argument(
-            "--waive",
-            action="append",
-            default=[],
-            choices=Waiver.Check.values,
-            help="close in spite of this check; may be given more than once",
-        )
-        parser.add_argument("--reason", default="", metavar="TEXT", help="recorded with the waiver")
+        add_waiver_options(parser, Waiver.Check.values)
 
     def run(self, **options: Any) -> None:
         waive = options["waive"]

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import transaction
 
-from driftline.queue import require_queue
+from driftline.queue import add_run_options, require_queue
 from evaluation.audit.audit_file import read_audit_file
 from evaluation.audit.estimate import estimate_text
 from evaluation.audit.generating import conclude, generate
@@ -22,14 +22,7 @@ class Command(cli.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="an audit file, as from init_audit")
-        parser.add_argument(
-            "--dry-run",
-            action="store_true",
-            help="show what would be generated; load no model, and store nothing",
-        )
-        parser.add_argument(
-            "--queue", action="store_true", help="hand the work to workers, and return at once"
-        )
+        add_run_options(parser, "show what would be generated; load no model, store nothing")
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["queue"]:

@@ -4,11 +4,11 @@ from typing import Any
 
 from django.utils import timezone
 
-from driftline.queue import require_queue
+from driftline.queue import add_run_options, require_queue
 from driftline.runs.weekly import WaveRun, run_wave
 from evaluation.common.errors import UserError
 from evaluation.common.interrupts import interruptible
-from evaluation.common.text import counted
+from evaluation.common.text import counted, minute
 from evaluation.models import Wave
 from evaluation.running.costs import money
 from evaluation.running.spending import wave_budget
@@ -30,14 +30,7 @@ class Command(StudyCommand):
             metavar="N",
             help="collect week N, whatever the date and the window; the override is recorded",
         )
-        parser.add_argument(
-            "--dry-run",
-            action="store_true",
-            help="show the calls, tokens and cost of the run; call and store nothing",
-        )
-        parser.add_argument(
-            "--queue", action="store_true", help="hand the work to workers, and return at once"
-        )
+        add_run_options(parser, "show the calls, tokens and cost; call and store nothing")
 
     def run(self, **options: Any) -> None:
         if options["dry_run"]:
@@ -105,7 +98,7 @@ def _way_on(run: WaveRun, wave: Wave) -> str:
     if wave.window_ends_at and timezone.now() < wave.window_ends_at:
         lines.append(
             "What was collected is kept. After any change to the study file, run load_study. Then "
-            f"run run_wave again before {wave.window_ends_at:%Y-%m-%d %H:%M} UTC for the rest."
+            f"run run_wave again before {minute(wave.window_ends_at)} UTC for the rest."
         )
     else:
         lines.append(

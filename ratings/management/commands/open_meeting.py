@@ -6,7 +6,7 @@ from django.conf import settings
 from evaluation.common.text import counted
 from evaluation.studies.command_line import StudyCommand
 from ratings.agreement.divergence import adjudication
-from ratings.closing.close import checked_reason
+from ratings.closing.close import add_waiver_options, checked_reason
 from ratings.meetings.choosing import add_wave_arguments, wave_to_discuss
 from ratings.meetings.opening import open_meeting
 from ratings.models import Waiver
@@ -26,14 +26,7 @@ class Command(StudyCommand):
         parser.add_argument(
             "--facilitator", default="", metavar="NAME", help="a rater who may run it, as leads may"
         )
-        parser.add_argument(
-            "--waive",
-            action="append",
-            default=[],
-            choices=[Waiver.Check.UNRATED.value],
-            help="freeze although tasks are unrated",
-        )
-        parser.add_argument("--reason", default="", metavar="TEXT", help="recorded with the waiver")
+        add_waiver_options(parser, [Waiver.Check.UNRATED.value])
 
     def run(self, **options: Any) -> None:
         reason = checked_reason(options["waive"], options["reason"], [Waiver.Check.UNRATED])

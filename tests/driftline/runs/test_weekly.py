@@ -191,6 +191,7 @@ def test_bad_input_plans_nothing():
     study = study_of()
     with pytest.raises(UserError, match="no models to call"):
         run_wave(study)
-    with pytest.raises(UserError, match="--week must be"):
-        run_wave(study, week=0)
+    for week in (0, 1.5, "1"):
+        with pytest.raises(UserError, match="--week must be"):
+            run_wave(study, week=week)
     assert not Wave.objects.exists()

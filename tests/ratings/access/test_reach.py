@@ -6,7 +6,8 @@ from django.test import Client
 from django.urls import get_resolver
 
 from analysis.results import latest
-from ratings.access import invite_lead, invite_rater, issue_token, raters_who_lead
+from ratings.access import invite_lead, invite_rater, issue_token
+from ratings.access.invitations import raters_who_lead
 from tests.support.factories import command, make_study
 from tests.support.rated_waves import rated_wave
 

@@ -1,7 +1,8 @@
 import pytest
 from django.test import Client
 
-from ratings.access import invite_lead, invite_rater, raters_who_lead
+from ratings.access import invite_lead, invite_rater
+from ratings.access.invitations import raters_who_lead
 from ratings.assignment.assigning import open_for_rating
 from tests.support.factories import make_study, make_wave
 
