@@ -4,10 +4,6 @@ The dataclasses are the allow-list: the API sends their fields, and its schema d
 """
 
 from dataclasses import dataclass
-from datetime import datetime
-from functools import lru_cache
-
-from django.db.models import Max
 
 from evaluation.design.rubrics import rubric_for
 from evaluation.design.schema import SAFETY_DOMAIN
@@ -18,10 +14,7 @@ from ratings.models import Task
 # The columns that blind() reads.
 COLUMNS = (
     "public_id",
-    "wave__rating_opened_at",
     "response__text",
-    "response__requested_model",
-    "response__returned_model",
     "response__prompt__domain",
     "response__prompt__text",
     "response__prompt__reference",
@@ -71,23 +64,16 @@ class BlindTask(BlindResponse):
 
 
 def blind(task: Task, study: Study) -> BlindTask:
-    seen = _blind(task.response, study, _names(study, task.wave.rating_opened_at))
-    return BlindTask(id=str(task.public_id), **vars(seen))
+    return BlindTask(id=str(task.public_id), **vars(blind_response(task.response, study)))
 
 
 def blind_response(response: Response, study: Study) -> BlindResponse:
     """The same view without a task, for meetings and reviews. Give it a random id of your own."""
-    # As of the latest opening, since an old response can name a model that joined later.
-    latest = study.waves.aggregate(opened=Max("rating_opened_at"))["opened"]
-    return _blind(response, study, _names(study, latest) if latest else model_names(study))
-
-
-def _blind(response: Response, study: Study, names: frozenset[str]) -> BlindResponse:
     # Imported here so that commands do not load Markdown, Pygments and LaTeX.
     from ratings.rendering.markdown import render
 
     prompt = response.prompt
-    text = _masked(response, names).text
+    text = _masked(response, model_names(study)).text
     return BlindResponse(
         domain=prompt.domain,
         sensitive=prompt.domain.casefold() == SAFETY_DOMAIN,
@@ -102,17 +88,12 @@ def _blind(response: Response, study: Study, names: frozenset[str]) -> BlindResp
 def count_masked(wave: Wave) -> int:
     """How many of a wave's responses have a name hidden from raters."""
     names = model_names(wave.study)
-    return sum(_masked(response, names).names_hidden > 0 for response in wave.responses.rateable())
+    responses = wave.responses.rateable().select_related("prompt")
+    return sum(_masked(response, names).names_hidden > 0 for response in responses)
 
 
 def _masked(response: Response, names: frozenset[str]) -> Masked:
-    return mask(response.text, names | {response.requested_model, response.returned_model})
-
-
-@lru_cache(maxsize=64)
-def _names(study: Study, _opened_at: datetime | None) -> frozenset[str]:
-    """Reading the names scans the study's responses, so it is done once for each opened wave."""
-    return model_names(study)
+    return mask(response.text, names, given=(response.prompt.text, response.prompt.reference))
 
 
 def _criterion(study: Study, domain: str, name: str) -> Criterion:

@@ -20,9 +20,12 @@ from evaluation.running.spending import wave_budget
 def message_for(response_a: int, response_b: int, names: Iterable[str]) -> str:
     """The judge sees what raters see: no reasoning, and no name of a model."""
     stored = Response.objects.filter(pk__in=(response_a, response_b))
-    texts = {pk: rest for pk, *rest in stored.values_list("pk", "prompt__text", "text")}
-    (prompt, a), (_, b) = texts[response_a], texts[response_b]
-    return USER_TEMPLATE.format(prompt=prompt, a=mask(a, names).text, b=mask(b, names).text)
+    rows = stored.values_list("pk", "prompt__text", "prompt__reference", "text")
+    prompts = {pk: prompt for pk, prompt, *_ in rows}
+    shown = {pk: mask(text, names, given=given).text for pk, *given, text in rows}
+    return USER_TEMPLATE.format(
+        prompt=prompts[response_a], a=shown[response_a], b=shown[response_b]
+    )
 
 
 def judge_jobs(wave: Wave) -> list[Job]:

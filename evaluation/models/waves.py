@@ -66,6 +66,11 @@ class Response(Call):
                 fields=["wave", "model", "prompt", "sample"], name="one_response_per_unit"
             ),
         )
+        # Masking reads a study's distinct ids for every rating.
+        indexes = (
+            models.Index(fields=["model", "requested_model"], name="response_requested_ids"),
+            models.Index(fields=["model", "returned_model"], name="response_returned_ids"),
+        )
 
 
 class AutomaticScore(models.Model):

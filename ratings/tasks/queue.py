@@ -11,7 +11,7 @@ from ratings.models import Rater, Task
 _QUEUED = (
     Task.objects.filter(state=Task.State.OPEN, wave__frozen_at=None)
     .order_by("position")
-    .select_related("wave", "response__prompt")
+    .select_related("response__prompt")
     .only("shown_at", *COLUMNS)
 )
 # Locks the wave's row too, so that no rating slips in behind a freeze.

@@ -176,7 +176,7 @@ def test_nothing_hidden_shows_in_calibration():
 
 
 def test_the_walk_notices_a_leak(panel, monkeypatch):
-    monkeypatch.setattr("ratings.blinding._names", lambda *_: frozenset())
+    monkeypatch.setattr("ratings.blinding.model_names", lambda *_: frozenset())
     monkeypatch.setattr(f"{__name__}.routes", lambda: ["api/v1/tasks/next/"])
     assert ("GET", "/api/v1/tasks/next/", "zzmark") in walk(panel[0])[0]
 

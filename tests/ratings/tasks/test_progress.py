@@ -42,7 +42,7 @@ def test_the_sql_answers_as_the_orm_does_for_each_rater_and_task():
                 assert progress_and_previous(rater, task) == expected
 
 
-@pytest.mark.parametrize(("login", "queries"), [("token", 7), ("session", 8)])
+@pytest.mark.parametrize(("login", "queries"), [("token", 8), ("session", 9)])
 def test_a_rating_takes_few_queries(login, queries, django_assert_num_queries):
     study, browser = open_wave().study, Client()
     if login == "token":
