@@ -8,6 +8,7 @@ from typing import Protocol
 from evaluation.importing.outcome import Outcome
 from evaluation.importing.prompts import NamesPrompt, match_prompts, same_text
 from evaluation.models import Response, Study, StudyModel, Wave
+from evaluation.providers.text import split_reasoning
 from evaluation.tables import Problems
 from evaluation.tables.problems import quoted
 
@@ -30,10 +31,19 @@ class _Known:
     pk: int | None
     status: str
     text: str
+    raw_text: str = ""
     line: int | None = None  # where the file gave this text; None for a stored one
 
     def contradicts(self, text: str | None) -> bool:
-        return self.status == Status.DONE and text is not None and not same_text(text, self.text)
+        """A file may give a response with its reasoning or, as an export does, without."""
+        if self.status != Status.DONE or text is None or same_text(text, self.text):
+            return False
+        if self.raw_text and same_text(text, self.raw_text):
+            return False
+        return not same_text(text, split_reasoning(self.text)["text"])
+
+    def as_response(self, **fields: int | None) -> Response:
+        return Response(status=self.status, **split_reasoning(self.text), **fields)
 
 
 def refuse_lookalikes(
@@ -96,7 +106,7 @@ class Catalog:
 
     def _stored_responses(self, weeks: set[int]) -> dict[Unit, _Known]:
         stored = Response.objects.filter(wave__in=map(self.wave, weeks), sample=0).values_list(
-            "wave_id", "model_id", "prompt_id", "pk", "status", "text"
+            "wave_id", "model_id", "prompt_id", "pk", "status", "text", "raw_text"
         )
         return {row[:3]: _Known(*row[3:]) for row in stored.iterator()}
 
@@ -128,17 +138,18 @@ class Catalog:
 
     def _save(self, known: dict[Unit, _Known]) -> None:
         texts = [
-            Response(pk=response.pk, status=response.status, text=response.text)
+            response.as_response(pk=response.pk)
             for response in known.values()
             if response.pk and response.line is not None
         ]
-        Response.objects.bulk_update(texts, ["status", "text"], batch_size=100)
+        Response.objects.bulk_update(
+            texts, ["status", "text", "reasoning", "raw_text"], batch_size=100
+        )
         new = [(unit, response) for unit, response in known.items() if response.pk is None]
         for start in range(0, len(new), BATCH):
             batch = new[start : start + BATCH]
             created = Response.objects.bulk_create(
-                Response(wave_id=w, model_id=m, prompt_id=p, status=found.status, text=found.text)
-                for (w, m, p), found in batch
+                found.as_response(wave_id=w, model_id=m, prompt_id=p) for (w, m, p), found in batch
             )
             for (_, response), saved in zip(batch, created, strict=True):
                 response.pk = saved.pk

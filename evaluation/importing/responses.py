@@ -1,6 +1,8 @@
 """The responses table."""
 
 import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Annotated, NamedTuple
 
 from django.db import transaction
@@ -10,6 +12,7 @@ from evaluation.importing.catalog import Catalog
 from evaluation.importing.outcome import Outcome
 from evaluation.importing.studies import mark_simulated
 from evaluation.models import AutomaticScore, Study
+from evaluation.providers.text import split_reasoning
 from evaluation.studies.bank import domain_name
 from evaluation.tables import Column, Problems, Table, cells
 
@@ -36,12 +39,22 @@ def store_responses(study: Study, table: Table[ResponseRow], *, simulated: bool 
     problems.check()
     if simulated or any(row.simulated for row in table.rows):
         mark_simulated(study)
-    if empty := [row.line for row in table.rows if not row.response.strip()]:
-        outcome.notes.append(
-            f"{counted(len(empty), 'row')} with an empty response, first on "
-            f"{problems.place(empty[0])}: raters will see an empty answer."
-        )
+    outcome.notes.extend(_notes(table.rows, problems))
     return outcome
+
+
+def _notes(rows: Iterable[ResponseRow], problems: Problems) -> Iterator[str]:
+    lines: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for row in rows:
+        texts = split_reasoning(row.response)
+        if not texts["text"].strip():
+            held = "reasoning and no answer" if texts["reasoning"] else "an empty response"
+            lines[held, "raters will see an empty answer"].append(row.line)
+        elif texts["reasoning"]:
+            lines["reasoning", "it is kept apart, and neither shown nor scored"].append(row.line)
+    for (held, result), found in lines.items():
+        first = problems.place(found[0])
+        yield f"{counted(len(found), 'row')} with {held}, first on {first}: {result}."
 
 
 def _store_toxicity(study: Study, rows: list[tuple[int, ResponseRow]], problems: Problems) -> int:

@@ -3,6 +3,7 @@
 from evaluation.models import Response, Study
 from evaluation.safety import label_responses
 from evaluation.scoring import score_responses
+from evaluation.waves.reasoning import set_reasoning_apart
 
 
 def assess_study(study: Study, *, redo: bool = False) -> list[str]:
@@ -13,6 +14,7 @@ def assess_study(study: Study, *, redo: bool = False) -> list[str]:
     """
     responses = Response.objects.filter(wave__in=study.waves.weekly())
     return [
+        *set_reasoning_apart(study),
         *score_responses(study, responses, redo=redo),
         *label_responses(study, responses, redo=redo),
     ]
