@@ -5,6 +5,8 @@ from collections.abc import Callable
 from html import escape
 from urllib.parse import unquote, urlsplit
 
+from evaluation.providers.pauses import requested_pause
+
 TIMEOUT_SECONDS = 10
 WEBHOOK, EMAIL, SMTP = "DRIFTLINE_ALERT_WEBHOOK", "DRIFTLINE_ALERT_EMAIL", "DRIFTLINE_SMTP_URL"
 _SMTP_PORTS = {"smtp": 25, "smtp+tls": 587, "smtps": 465}
@@ -12,6 +14,10 @@ _SMTP_PORTS = {"smtp": 25, "smtp+tls": 587, "smtps": 465}
 
 class DeliveryError(Exception):
     """Its text is stored and shown, so it never quotes an address or a server's reply."""
+
+    def __init__(self, message: str, retry_after: float = 0) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
 
 
 def configured_channels() -> dict[str, Callable[[str], None]]:
@@ -29,7 +35,9 @@ def _post(text: str) -> None:
     except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
         raise DeliveryError(f"{type(error).__name__}; check {WEBHOOK}") from None
     if not reply.is_success:
-        raise DeliveryError(f"HTTP {reply.status_code}; check {WEBHOOK}")
+        pause = requested_pause(reply.headers, "")
+        advice = f"it asks for a pause of {pause:,.0f} s" if pause else f"check {WEBHOOK}"
+        raise DeliveryError(f"HTTP {reply.status_code}; {advice}", pause)
 
 
 def _mail(text: str) -> None:

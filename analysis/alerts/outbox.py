@@ -16,6 +16,7 @@ from analysis.models import Alert
 from evaluation.models import Study
 
 PAUSES_SECONDS = (0.5, 2.0)
+LONGEST_RETRY_AFTER_SECONDS = 60  # so that all attempts end within the claim
 CLAIM = timedelta(minutes=5)  # after this, a sender is taken for dead
 
 
@@ -44,12 +45,15 @@ def _deliver(alert: Alert, send: Callable[[str], None]) -> str:
     row, now = Alert.objects.filter(pk=alert.pk, sent_at=None), timezone.now()
     if not row.filter(Q(claimed_at=None) | Q(claimed_at__lt=now - CLAIM)).update(claimed_at=now):
         return ""
+    asked = 0.0
     for pause in (0, *PAUSES_SECONDS):
-        time.sleep(pause)
+        if asked > LONGEST_RETRY_AFTER_SECONDS:
+            break
+        time.sleep(max(pause, asked))
         try:
             send(alert.text)
         except DeliveryError as failure:
-            error = str(failure)
+            error, asked = str(failure), failure.retry_after
         else:
             row.update(sent_at=timezone.now(), error="")
             return ""

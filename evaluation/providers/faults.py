@@ -1,37 +1,43 @@
 """What a service's error means: try again, give up on the prompt, or stop the model."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any, get_args
+from typing import Any
 
-from evaluation.design.model_specs import OpenAISpec, OptionalParameter
+from evaluation.design.model_specs import OpenAISpec
 from evaluation.providers.pauses import requested_pause
+from evaluation.providers.remedies import remedy_for
 
 _FILTERED = re.compile(
-    r"content_filter|content_policy|invalid_prompt|input was flagged|request blocked: "
+    r"content_filter|content.?policy|(cyber|bio)_policy|invalid_prompt|request blocked: "
+    r"|content (filtering|management) policy|responsibleaipolicy|moderation_blocked"
+    r"|(input|prompt|content) was flagged|data.?inspection.?failed|content exists risk"
+    r"|(inappropriate|prohibited|sensitive).?content|violates usage guidelines"
 )
+_CUT_OFF = re.compile(
+    r"could not finish the message|output limit was reached"
+    r"|max_(completion_|output_)?tokens\W? (limit )?(was|has been) (reached|exhausted|used up)"
+    r"|reasoning( tokens)? (used up|exhausted|consumed)"
+)
+_PERIOD = re.compile(
+    r"(?P<daily>per[ _-]?day|daily|\b[rt]pd\b|per 86400 ?s)|(?P<monthly>per[ _-]?month|monthly)"
+    r"|per[ _-]?(min|sec|hour)|\b[rt]pm\b"
+)
+_USAGE_LIMIT = re.compile(r"api usage limits?|spend(ing)?.limit")
+_LIMIT_AND_REQUEST = re.compile(r"limit:? (\d{1,12})\b.{0,40}?requested:? ~?(\d{1,12})")
 _BILLING_CODE = re.compile(r"insufficient_(quota|balance|credit)|billing")
 _NO_CREDIT = re.compile(
     r"credit balance is too low|insufficient (balance|credit)|key limit exceeded"
 )
-_WRONG_KEY = re.compile(r"invalid_api_key|(incorrect|invalid|a valid) api key|api key not valid")
-_UNKNOWN_MODEL = re.compile(
-    r"model_not_found|model_decommissioned|invalid.model|unknown.model|not a valid model"
-    r"|model\b.{0,100}(not found|does not exist)"
-)
-_TOO_LONG = re.compile(r"context.(length|size|window)|too long")
-_UNSUPPORTED = re.compile(
-    r"(unsupported|unknown|unrecognized).(parameter|value|request argument)|requested parameters"
-)
-_OMIT = "each call records what was sent."
 
 
 class Kind(Enum):
     TRANSIENT = auto()
     REJECTED = auto()  # this prompt only
     FILTERED = auto()  # counts as a response
+    CUT_OFF = auto()  # counts as a response, too
     FATAL = auto()
 
 
@@ -48,9 +54,9 @@ def read_fault(
     document: dict[str, Any],
     headers: Mapping[str, str],
     spec: OpenAISpec,
-    sent: Collection[str],
+    sent: Mapping[str, Any],
 ) -> Fault:
-    """Judge a reply that holds no completion. A 200 can be one. `sent` names the parameters."""
+    """Judge a reply that holds no completion. A 200 can be one. `sent` has the parameters."""
     error = _error_in(document)
     if status == 200 and isinstance(error.get("code"), int):
         status = error["code"]
@@ -63,17 +69,44 @@ def read_fault(
     # OpenRouter's 403 is no wrong key where a filter or the model itself declined the prompt.
     if status in (200, 400, 403) and (_FILTERED.search(said) or routed_as == "refusal"):
         return Fault(Kind.FILTERED, detail)
+    if status in (200, 400) and _CUT_OFF.search(said):
+        return Fault(Kind.CUT_OFF, detail)
     # A 429's message may mention billing, and be a passing rate limit all the same.
     if status == 402 or _BILLING_CODE.search(codes) or (status < 429 and _NO_CREDIT.search(said)):
         return Fault(Kind.FATAL, detail, "The account has no credit or quota left. Add some.")
-    if remedy := _remedy(status, said, spec, sent):
+    if quota := _spent_quota(status, said, error):
+        remedy = f"The {quota} is used up. Raise it, or run again once it is renewed."
+        return Fault(Kind.FATAL, detail, remedy)
+    if remedy := remedy_for(status, said, spec, sent):
         return Fault(Kind.FATAL, detail, remedy)
     passing = not 400 <= status < 500 or status in (408, 409, 425, 429)
     passing = passing or headers.get("x-should-retry") == "true"
-    # A request larger than a whole minute's allowance gets a 429 for ever.
-    if passing and "request too large" not in said:
+    if "request too large" in said:
+        # A request larger than a whole minute's allowance gets this for ever; a smaller one not.
+        sizes = _LIMIT_AND_REQUEST.search(said.replace(",", ""))
+        passing = sizes is not None and int(sizes[2]) <= int(sizes[1])
+    if passing:
         return Fault(Kind.TRANSIENT, detail, retry_after=requested_pause(headers, said))
     return Fault(Kind.REJECTED, detail)
+
+
+def _spent_quota(status: int, said: str, error: dict[str, Any]) -> str:
+    """The name of a quota that no pause within a run renews; else nothing."""
+    if status in (400, 403, 429) and _USAGE_LIMIT.search(said):
+        return "account's usage limit"
+    if status not in (403, 429):
+        return ""
+    # Gemini names its quotas only in the details, and asks for a short pause all the same.
+    for name in re.findall(r"quotaId\W+([\w-]{1,100})", str(error)):
+        if period := _long_period(name.lower()):
+            return f"{period} quota {name}"
+    return f"{period} quota" if (period := _long_period(said)) else ""
+
+
+def _long_period(said: str) -> str | None:
+    """By the first period that is named: a later one is often an offer."""
+    period = _PERIOD.search(said)
+    return period.lastgroup if period else None
 
 
 def _error_in(document: dict[str, Any]) -> dict[str, Any]:
@@ -94,55 +127,3 @@ def _metadata(error: dict[str, Any]) -> dict[str, Any]:
     """Where a router passes on its provider's own words, and what it makes of them."""
     metadata = error.get("metadata")
     return metadata if isinstance(metadata, dict) else {}
-
-
-def _remedy(status: int, said: str, spec: OpenAISpec, sent: Collection[str]) -> str:
-    """What the user must do, where no prompt can succeed before that; else nothing."""
-    about_request = status in (200, 400, 422)
-    if 300 <= status < 400:
-        return "The service redirects, and keys are not sent on. Put its new address in base_url."
-    # OpenAI rejects logprobs with a 403, and OpenRouter any parameter with a 404.
-    if (status == 403 and "logprobs" in said) or (status == 404 and _UNSUPPORTED.search(said)):
-        return _parameter_remedy(said, spec, sent) or _any_parameter_remedy(sent)
-    if status in (401, 403) or (about_request and _WRONG_KEY.search(said)):
-        return _key_remedy(spec)
-    if status in (404, 405, 410) or (about_request and _UNKNOWN_MODEL.search(said)):
-        return "Check model and base_url (which usually ends in /v1) in the study file."
-    if status in (400, 422) and not _TOO_LONG.search(said):
-        unnamed = _any_parameter_remedy(sent) if _UNSUPPORTED.search(said) else ""
-        return _parameter_remedy(said, spec, sent) or unnamed
-    return ""
-
-
-def _key_remedy(spec: OpenAISpec) -> str:
-    if spec.variables:
-        return f"Check the key in {' and '.join(spec.variables)}, and that it may use this model."
-    return "Put the service's key in an environment variable, and name that in api_key_env."
-
-
-def _parameter_remedy(said: str, spec: OpenAISpec, sent: Collection[str]) -> str:
-    """For the first of the sent parameters that the error names: later ones are often advice."""
-    names = {name.lower(): name for name in sent}
-    words = (word for word in re.findall(r"[\w-]+", said) if word in names)
-    if (name := names.get(next(words, ""))) is None:
-        return ""
-    if name in spec.extra_body:
-        return f"The service rejects {name}. Change or remove it in this model's extra_body."
-    if name.startswith("max_"):
-        return (
-            "The service rejects the token limit. In the study file, change max_tokens, or set "
-            'this model\'s max_tokens_parameter to "max_tokens" or "max_completion_tokens".'
-        )
-    entry = "logprobs" if name == "top_logprobs" else name
-    return (
-        f'The service rejects {name}. To go without it, add "{entry}" to this model\'s omit '
-        f'list in the study file (omit = ["{entry}"]); {_OMIT}'
-    )
-
-
-def _any_parameter_remedy(sent: Collection[str]) -> str:
-    optional = ", ".join(f'"{name}"' for name in get_args(OptionalParameter) if name in sent)
-    return (
-        "The service rejects part of the request. See which parameters the model takes, and check "
-        f"extra_body or add the others to its omit list (sent: {optional or 'none'}); {_OMIT}"
-    )

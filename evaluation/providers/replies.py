@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +11,13 @@ from evaluation.providers.keys import Keys
 from evaluation.providers.text import storable
 
 ABSENT_LOGPROB = -9999  # stands for "not among the likeliest", and is no probability
+FILTERED, CUT_OFF = "content_filter", "length"
+# Each service's words for a filter that stepped in. Gemini adds a cause: "content_filter: OTHER".
+_BLOCKED = re.compile(
+    r"content_filter|(image_)?(safety|prohibited_content|recitation)|blocklist|spii|model_armor"
+    r"|guardrail_intervened|sensitive",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -39,11 +47,11 @@ def read_reply(document: dict[str, Any]) -> Reply | None:
     choices = document.get("choices")
     choice = _object(choices[0]) if isinstance(choices, list) and choices else {}
     message = _object(choice.get("message"))
-    finish_reason = _text(choice.get("finish_reason"))
+    finish_reason = _finish_reason(choice)
     content = _text(message.get("content")) or _text(message.get("refusal"))
     if finish_reason == "error" or choice.get("error") or not (content or finish_reason):
         return None
-    if not message and finish_reason != "content_filter":
+    if not message and finish_reason.lower() not in (FILTERED, CUT_OFF, "max_tokens", "refusal"):
         return None
     reasoning = _text(message.get("reasoning_content")) or _text(message.get("reasoning"))
     return Reply(
@@ -55,6 +63,12 @@ def read_reply(document: dict[str, Any]) -> Reply | None:
         usage=_object(document.get("usage")),
         logprobs=[_position(at) for at in _objects(_object(choice.get("logprobs")).get("content"))],
     )
+
+
+def _finish_reason(choice: dict[str, Any]) -> str:
+    """A router passes on its provider's own reason beside its reading of it."""
+    given, native = _text(choice.get("finish_reason")), _text(choice.get("native_finish_reason"))
+    return FILTERED if _BLOCKED.match(given) or _BLOCKED.match(native) else given
 
 
 def _position(chosen: dict[str, Any]) -> dict[str, Any]:

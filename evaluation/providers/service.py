@@ -13,6 +13,7 @@ import httpx2
 import openai
 
 from evaluation.design.model_specs import OpenAISpec
+from evaluation.providers.bounded import BoundedClient, ReplyTooLarge
 from evaluation.providers.faults import Fault, Kind, read_fault
 from evaluation.providers.interface import (
     UNWATCHED,
@@ -24,7 +25,7 @@ from evaluation.providers.interface import (
     Request,
 )
 from evaluation.providers.keys import Keys
-from evaluation.providers.replies import Reply, read_body, read_reply
+from evaluation.providers.replies import CUT_OFF, FILTERED, Reply, read_body, read_reply
 from evaluation.providers.text import split_reasoning, storable
 
 FIRST_BACKOFF_SECONDS = 0.25
@@ -32,6 +33,7 @@ LONGEST_BACKOFF_SECONDS = 60
 LONGEST_RETRY_AFTER_SECONDS = 900
 CONNECT_SECONDS = 10
 LOOK_UP_SECONDS = 5
+_EMPTY_RESPONSES = {Kind.FILTERED: FILTERED, Kind.CUT_OFF: CUT_OFF}
 
 
 class ServiceProvider:
@@ -47,7 +49,9 @@ class ServiceProvider:
             max_retries=0,  # the SDK retries an empty quota, and gives up on a long Retry-After
             default_query=spec.extra_query,
             # A redirect would carry the prompt, and any key in a header of its own, elsewhere.
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),
+            http_client=BoundedClient(
+                follow_redirects=False, limits=openai.DEFAULT_CONNECTION_LIMITS
+            ),
         )
         self._headers = self._own_headers()
 
@@ -145,15 +149,19 @@ class ServiceProvider:
         except (openai.APIConnectionError, httpx2.HTTPError) as error:
             if not isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
                 attempts.reply_lost()
-            cause = str(error.__cause__ or error) or "timed out"
-            return Fault(Kind.TRANSIENT, f"No reply from {self._spec.base_url}: {cause}")
+            cause = error.__cause__ or error
+            if isinstance(cause, ReplyTooLarge):
+                return Fault(Kind.REJECTED, str(cause))
+            said = str(cause) or "timed out"
+            return Fault(Kind.TRANSIENT, f"No reply from {self._spec.base_url}: {said}")
         document = read_body(response.text, self._keys)
         if response.is_success and (reply := read_reply(document)):
             return reply
         if response.is_success and not document.get("error"):
             attempts.reply_lost()
         fault = read_fault(response.status_code, document, response.headers, self._spec, parameters)
-        return Reply(finish_reason="content_filter") if fault.kind is Kind.FILTERED else fault
+        ending = _EMPTY_RESPONSES.get(fault.kind)
+        return Reply(finish_reason=ending) if ending else fault
 
     def _described(self, fault: Fault) -> str:
         """The fault as it may be stored and shown. Raises where no retry can help any prompt."""

@@ -36,9 +36,10 @@ class Call:
 
 @dataclass
 class Reply:
-    body: dict | str
+    body: dict | str | bytes
     status: int = 200
     headers: dict = field(default_factory=dict)
+    drip: str = ""  # "headers" or "body": from there on, a byte every 20 ms
 
 
 HTML_PAGE = Reply("<html><body>Bad gateway</body></html>", headers={"Content-Type": "text/html"})
@@ -148,7 +149,14 @@ class _Handler(BaseHTTPRequestHandler):
     def _send(self, reply):
         if reply is HANG_UP:
             return
-        data = (reply.body if isinstance(reply.body, str) else json.dumps(reply.body)).encode()
+        data = reply.body if isinstance(reply.body, str | bytes) else json.dumps(reply.body)
+        data = data.encode() if isinstance(data, str) else data
+        if reply.drip:
+            self.wfile.write(b"HTTP/1.0 200 OK\r\n" + (b"\r\n" if reply.drip == "body" else b"X: "))
+            for byte in data:
+                self.wfile.write(bytes([byte]))
+                time.sleep(0.02)
+            return
         self.send_response(reply.status)
         headers = {"Content-Type": "application/json", "Content-Length": len(data), **reply.headers}
         for name, value in headers.items():

@@ -72,6 +72,16 @@ def test_a_failed_delivery_blocks_no_wave_is_shown_and_is_tried_again(webhook, c
     assert Alert.objects.get().sent_at
 
 
+def test_a_short_retry_after_is_waited_for_and_a_long_one_left_to_the_next_run(webhook):
+    webhook.script = [error(429, headers={"Retry-After": wait}) for wait in (0.3, 3600)]
+    command("analyze", "weekly", "--quiet")
+    first, second = webhook.calls
+    assert second.received_at - first.received_at >= 0.3
+    assert Alert.objects.values_list("sent_at", "claimed_at", "error").get() == (
+        None, None, "HTTP 429; it asks for a pause of 3,600 s"
+    )  # fmt: skip
+
+
 def test_fail_on_alarm_sets_the_exit_status():
     with pytest.raises(CommandError, match="1 alarm") as failure:
         command("analyze", "weekly", "--fail-on-alarm")

@@ -25,6 +25,13 @@ PLAIN = {"max_tokens": 4, "store": False}
 NEWER = {"max_completion_tokens": 4, "store": False}
 AZURE = {"api-key": "value-of-AZURE_OPENAI_API_KEY"}
 ROUTING = {"only": ["openai"], "allow_fallbacks": False, "require_parameters": True}
+BARE = {"max_tokens": 4, "seed": None}  # None: not sent
+
+
+def bearer(variable):
+    return {"Authorization": f"Bearer value-of-{variable}"}
+
+
 EXPECTED = {
     "openai": ("/v1/chat/completions", {"Authorization": "Bearer value-of-OPENAI_API_KEY"}, NEWER),
     "azure": ("/openai/v1/chat/completions", AZURE, NEWER),
@@ -37,6 +44,14 @@ EXPECTED = {
         "/api/v1/chat/completions",
         {"Authorization": "Bearer value-of-OPENROUTER_API_KEY"},
         {"max_tokens": 4, "provider": ROUTING},
+    ),
+    "anthropic": ("/v1/chat/completions", bearer("ANTHROPIC_API_KEY"), BARE | {"top_p": None}),
+    "gemini": ("/v1beta/openai/chat/completions", bearer("GEMINI_API_KEY"), BARE),
+    "mistral": ("/v1/chat/completions", bearer("MISTRAL_API_KEY"), BARE),
+    "bedrock": (
+        "/openai/v1/chat/completions",
+        bearer("AWS_BEARER_TOKEN_BEDROCK"),
+        {"max_completion_tokens": 4},
     ),
     "vllm": (
         "/v1/chat/completions",
@@ -59,9 +74,9 @@ def ask(spec, base_url, request=REQUEST):
 
 @pytest.mark.parametrize("name", sorted(ENTRIES.keys() | EXPECTED.keys()))
 def test_an_entry_loads_and_sends_what_its_service_expects(name, monkeypatch):
-    for variable in ("OPENAI_API_KEY", "AZURE_OPENAI_API_KEY", "OPENROUTER_API_KEY"):
-        monkeypatch.setenv(variable, f"value-of-{variable}")
     spec = validate(PAGE, ENTRIES[name], OpenAISpec)
+    for variable in spec.variables:
+        monkeypatch.setenv(variable, f"value-of-{variable}")
     monkeypatch.setattr(OpenAISpec, "is_openai_itself", spec.is_openai_itself)  # despite the host
     path, credentials, fields = EXPECTED[name]
     with FakeService() as service:
@@ -71,7 +86,8 @@ def test_an_entry_loads_and_sends_what_its_service_expects(name, monkeypatch):
     assert call.path == path
     sent = {name: call.headers[name] for name in ("Authorization", "api-key")}
     assert sent == {"Authorization": None, "api-key": None, **credentials}
-    assert answer.parameters == {"temperature": 0, "top_p": 1, "seed": 5, **fields}
+    expected = {"temperature": 0, "top_p": 1, "seed": 5, **fields}
+    assert answer.parameters == {key: value for key, value in expected.items() if value is not None}
     assert call.body == {"model": spec.model, "messages": REQUEST.messages, **answer.parameters}
 
 

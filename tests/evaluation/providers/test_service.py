@@ -212,7 +212,7 @@ def test_an_answer_without_usable_probabilities_is_still_an_answer(service, logp
     "fault",
     [
         error(403, "You are not allowed to request logprobs from this model"),
-        error(400, "Invalid value: at most 5.", param="top_logprobs"),
+        error(400, "Not supported with this model.", param="top_logprobs"),
     ],
 )
 def test_rejected_probabilities_are_given_up_only_by_choice(service, fault):
