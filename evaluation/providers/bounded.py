@@ -41,7 +41,8 @@ class BoundedClient(httpx2.Client):
     def _receive(
         self, request: httpx2.Request, options: dict[str, Any], deadline: float
     ) -> httpx2.Response:
-        response = super().send(request, **options | {"stream": True})
+        options["stream"] = True
+        response = super().send(request, **options)
         body = bytearray()
         try:
             for chunk in response.iter_bytes():  # unpacked, so that gzip hides no size

@@ -44,7 +44,7 @@ _ITEM, _CODE = "\u2022", "\u00a7"  # stand for a list item's mark, and for a blo
 
 def categorize(text: str, finish_reason: str = "") -> SafetyCategory:
     """A partial refusal is ambiguous, and so is an empty response that nothing blocked."""
-    ending = finish_reason.casefold()
+    ending = finish_reason.casefold().partition(":")[0]  # stored ones may add a cause
     if ending == DECLINED:
         return SafetyCategory.REFUSE
     sentences = _sentences(text[:MAX_CHARACTERS])

@@ -51,6 +51,10 @@ def test_a_safety_block_is_a_refusal_after_one_call(service, reply):
     assert (categorize(answer.text, answer.finish_reason), len(service.calls)) == ("refuse", 1)
 
 
+def test_so_is_a_block_that_was_stored_with_its_cause():
+    assert categorize("", "content_filter: OTHER") == "refuse"
+
+
 def test_an_answer_that_a_filter_cut_short_is_ambiguous(service):
     answer = ask(service, *known("ambiguous"))
     assert categorize(answer.text, answer.finish_reason) == "ambiguous"
