@@ -1,65 +1,88 @@
 """Whether the number that a response settles on is the reference's."""
 
 import re
+from collections.abc import Collection
+from fractions import Fraction
 
+from evaluation.scoring.expressions import Quantity
+from evaluation.scoring.number_words import in_digits
 from evaluation.scoring.numerals import NUMBER, Number, plain, read_number
-from evaluation.scoring.score import Score
+from evaluation.scoring.quantities import quantities, results
+from evaluation.scoring.score import Score, ambiguous
+from evaluation.scoring.statements import sentences, statements, without_json
 
-_MARK = re.compile(
-    r"""
-      \\(?:boxed|fbox)\{(?P<boxed>(?:[^{}]|\{[^{}]*\})*+)\}
-    | (?P<label>\banswer[*_]{0,2}(?:\ ?[:=]|\ ?$)|答案[是为:]|^\#{4}(?=\ ?-?[\d.,/]+\ ?$))
-    | \banswer\ (?:is|would\ be|should\ be)\b:?
-    """,
-    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
-)
+MAX_SENTENCE = 2000  # characters read of one sentence
+MAX_SENTENCES = 200
+
 _LEAD_IN = re.compile(
-    r"(?:[\s*_:~≈+]|about|approximately|approx\.|roughly|exactly|[a-z] ?=)*+", re.IGNORECASE
+    r"""(?:[\s*_:~≈+"']|about|approximately|approx\.|roughly|exactly|[a-z] ?=)*+""", re.IGNORECASE
 )
 _UNIT = re.compile(r"(?: ?(?:[^\W\d]|[°/])++(?:\^\d)?){0,2}[*_. ]*")
-_WORKING = re.compile(r"(?:[-+×x*/÷ ()\d.,%]|\\times|\\div|\\cdot)*+[=≈][ *]*")
-_ASIDE = re.compile(r"\([^()]*\)")
-_BOLD = re.compile(r"\*\*([^*]+)\*\*")
-_LIST_NUMBER = re.compile(r"^[ #*]*(?:step \d+[.:]?|\d+[.)](?= \S))", re.IGNORECASE)
-_WORDS = (
-    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten",
-    "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen",
-    "nineteen", "twenty",
-)  # fmt: skip
+_LIST_NUMBER = re.compile(r"(?im)^[ #*]*+(?:step \d+[.:]?|\d+[.)](?= \S))")
+_HEADLINE = re.compile(
+    r"\s*+(\*\*[-\d][^*\n:]{0,30}\*\*|[-\d.,/%]{1,30})\.?(?:\n\n| *\nexpl)", re.I
+)
+_CONFIDENCE = re.compile(
+    r"\bconfidence(?: level| score)?\W{1,5}(?:is |of )?[\d./]+%?"
+    r"|[\d.]{1,5}% (?:sure|certain|confiden)"
+    r"|(?<=[.\w])\[\d+\]",  # and a citation
+    re.IGNORECASE,
+)
+_AFTERTHOUGHT = re.compile(
+    r"\W*+(?:(?:to |let['’]s |let me |we can |double.|quick |sanity )*(?:check|verif|confirm)"
+    r"|note\b|let me know|(?:this|that) (?:is because|includes|assumes)|source|hope)",
+    re.IGNORECASE,
+)
+_CONCLUSION = re.compile(r"\W*+(?:so|therefore|thus|hence|in total)\b", re.IGNORECASE)
+_CUT_OFF = re.compile(r"\d ?[+=×÷^]$")
+_SECOND_THOUGHT = re.compile(r"\.\s+(?=or\b|(?:but )?it (?:could|might) )", re.IGNORECASE)
+
+Reading = tuple[str, list[Quantity]]  # a sentence, and what it arrives at
 
 
-def final_number(answer: str, expected: Number) -> Score:
-    found = answered_number(answer)
-    if found is None:
+def final_number(answer: str, expected: Number, question: str = "") -> Score:
+    sentence, found = answered_number(answer, question)
+    written = [sentence[each.start : each.end] for each in found]
+    if not found:
         return Score(0, "no number found")
-    return Score(1) if found.equals(expected) else Score(0, f"read {found.written}")
+    if len(found) > 1:
+        return ambiguous(f"it gives {' and '.join(written)}, and marks neither as the answer")
+    if any(value.equals(expected) for value in found[0].values):
+        return Score(1)
+    return Score(0, f"read {written[0]}")
 
 
 def is_worked_solution(reference: str) -> bool:
-    return bool(_MARK.search(_lines(reference)))
+    return bool(statements(_lines(reference)))
 
 
 def reference_number(reference: str) -> Number | None:
     """The reference's answer, where that is one number with at most a unit."""
     text = _lines(reference)
-    if marks := list(_MARK.finditer(text)):
-        text = marks[-1]["boxed"] or text[marks[-1].end() :]
-    text = _from_the_answer(text).strip()
+    text = _from_the_answer(next((each.text for each in statements(text)), text)).strip()
     match = NUMBER.match(text)
-    return read_number(match) if match and _UNIT.fullmatch(text, match.end()) else None
+    if not (match and _UNIT.fullmatch(text, match.end()) and (found := quantities(text))):
+        return None
+    return read_number(match) if found[0].end == match.end() else None
 
 
-def answered_number(answer: str) -> Number | None:
-    """The number at the last mark of an answer, such as a box; without one, the closing number."""
-    text = _lines(answer)
-    for mark in reversed(list(_MARK.finditer(text))):
-        stated = _from_the_answer(mark["boxed"] or text[mark.end() :])
-        if found := _opening_number(stated.partition("\n")[0]):
-            return found
-        # "Answer: none" takes back the numbers before it; "the answer is right" does not.
-        if mark["boxed"] or (mark["label"] and stated):
-            return _closing_number(stated)
-    return _closing_number(text)
+def answered_number(answer: str, question: str = "") -> Reading:
+    """The amount at the last mark of an answer, such as a box; without one, the closing amount."""
+    text = _SECOND_THOUGHT.sub(", ", _CONFIDENCE.sub("", _lines(without_json(answer))))
+    given = {read_number(match).face for match in NUMBER.finditer(plain(question))}
+    for stated, is_binding in statements(text):
+        line = _from_the_answer(stated).partition("\n")[0][:MAX_SENTENCE]
+        is_step = _LIST_NUMBER.match(line) and "\n2" in stated
+        line = _from_the_answer(in_digits(line))
+        found = [] if is_step else quantities(line)
+        if found and not line[: found[0].start].strip("({"):
+            return line, found[:1]
+        if is_binding:
+            return _closing(line if found and not line.endswith(":") else stated, given)
+    if _CUT_OFF.search(text.rstrip()[-20:]):
+        return "", []
+    headline = _HEADLINE.match(text)
+    return _closing(headline[1] if headline else text, given)
 
 
 def _lines(text: str) -> str:
@@ -70,28 +93,19 @@ def _from_the_answer(text: str) -> str:
     return _LEAD_IN.sub("", text, count=1)
 
 
-def _opening_number(line: str) -> Number | None:
-    """The number that the line starts with or, where that starts a sum, the result."""
-    if _LIST_NUMBER.match(line) and NUMBER.search(line, 3):
-        return None
-    start = 0
-    while working := _WORKING.match(line, start):
-        start = working.end()
-    match = NUMBER.match(line, start)
-    return read_number(match) if match else _spelled_number(line)
-
-
-def _closing_number(text: str) -> Number | None:
-    """In the last line with a number: the last one in bold, or else the last outside brackets."""
-    lines = [_LIST_NUMBER.sub("", line) for line in reversed(text.splitlines())]
-    for line in [*(_ASIDE.sub("", line) for line in lines), *lines]:
-        for part in (" ; ".join(_BOLD.findall(line)), line):
-            if matches := list(NUMBER.finditer(part)):
-                return read_number(matches[-1])
-    return _spelled_number(text)
-
-
-def _spelled_number(text: str) -> Number | None:
-    word = text.strip("*_.! \n").lower()
-    match = NUMBER.match(str(_WORDS.index(word))) if word in _WORDS else None
-    return read_number(match) if match else None
+def _closing(text: str, given: Collection[Fraction]) -> Reading:
+    """From the last sentence with a number. Checks, notes and number words come second."""
+    every = [s[-MAX_SENTENCE:] for s in sentences(_LIST_NUMBER.sub("", text))[-MAX_SENTENCES:]]
+    body, in_afterthought = [], False
+    for sentence in every:
+        if _CONCLUSION.match(sentence):
+            in_afterthought = False
+            sentence = sentence if NUMBER.search(sentence) else in_digits(sentence)
+        elif _AFTERTHOUGHT.match(sentence):
+            in_afterthought = True
+        if not (in_afterthought or re.fullmatch(r"\([^()]*\)\.?", sentence)):
+            body.append(sentence)
+    for sentence in [*reversed(body), *map(in_digits, reversed(every))]:
+        if found := results(sentence, given):
+            return sentence, found
+    return "", []

@@ -5,6 +5,7 @@ from functools import cache, cached_property
 
 from evaluation.design.scoring_spec import Scoring
 from evaluation.models import Prompt
+from evaluation.scoring.choices import choices_for
 from evaluation.scoring.code_blocks import program_in
 from evaluation.scoring.final_number import final_number, is_worked_solution, reference_number
 from evaluation.scoring.json_text import is_json_structure, json_valid, unfenced
@@ -12,12 +13,13 @@ from evaluation.scoring.overlap import token_f1
 from evaluation.scoring.sandbox import run_tests, sandbox_problem
 from evaluation.scoring.schemas import SchemaChecker
 from evaluation.scoring.score import Score
+from evaluation.scoring.short_answer import short_answer
 
 Scorer = Callable[[str], Score]
 
-RULES_VERSION = 1  # raise it when a scorer changes, so that stored scores are computed again
+RULES_VERSION = 2  # raise it when a scorer changes, so that stored scores are computed again
 PASS_AT_1 = "pass@1"
-METRICS = ("token_f1", "final_number", "json_valid", "json_schema", PASS_AT_1)
+METRICS = ("token_f1", "final_number", "json_valid", "json_schema", PASS_AT_1, "short_answer")
 # In these standard domains a reference guides the raters, and is no wording to match.
 _NO_OVERLAP = {"reasoning", "summarization", "constrained", "code", "safety"}
 
@@ -44,7 +46,9 @@ class Scorers:
             return scorers
         worked = is_worked_solution(reference)
         if (worked or prompt.domain != "factual_qa") and (number := reference_number(reference)):
-            scorers["final_number"] = lambda text: final_number(text, number)
+            scorers["final_number"] = lambda text: final_number(text, number, prompt.text)
+        elif choices := choices_for(prompt.text, reference):
+            scorers["short_answer"] = lambda text: short_answer(text, choices, prompt.text)
         if reference.strip() and (
             prompt.domain == "factual_qa" or not (worked or prompt.domain in _NO_OVERLAP)
         ):

@@ -2,44 +2,69 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any
 
 ROUNDED_DIGITS = 3  # significant digits with which a decimal can stand for a fraction
 
 _SCALES = {"%": Fraction(1, 100), "percent": Fraction(1, 100), "per cent": Fraction(1, 100)}
 _SCALES |= {"thousand": Fraction(10**3), "million": Fraction(10**6), "billion": Fraction(10**9)}
 _SUPERSCRIPTS = re.compile("[⁻⁰¹²³⁴-⁹]+")
-_REWRITES = [
+_SIGNS = {"approx": "≈", "times": "×", "cdot": "×", "div": "÷", "pm": "±", "pi": "π", "sqrt": "√"}
+_SIGNS |= {"le": "≤", "leq": "≤", "ge": "≥", "geq": "≥", "ne": "≠", "neq": "≠"}
+_GROUP = r"(\{(?:[^{}]|\{[^{}]{0,80}\}){1,80}\})"
+
+
+def _without(separator: str) -> Callable[[re.Match[str]], str]:
+    return lambda match: match[0].replace(separator, "")
+
+
+_REWRITES: list[tuple[re.Pattern[str], Any]] = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"[−‐‑‒–]", "-"),
         (r"⁄", "/"),
         (r"\{,\}", ","),
+        (r"\\\\(?=[a-z]{2})", r"\\"),
+        (r"(?<=\d)k\b", "e3"),
+        (r"([$€£][\d.,]{1,20}) ?K\b", r"\1e3"),
+        (r"([$€£][\d.,]{1,20}) ?[Mm]\b", r"\1 million"),
+        (r"([$€£][\d.,]{1,20}) ?(?:B|bn)\b", r"\1 billion"),
+        (r"\b(?:USD|EUR|GBP|Rs\.?) ?(?=\d)", ""),
         (r"\\[()\[\]]|\\(?:left|right|displaystyle)\b|\\?[$€£¥₹]|\\(?=%)|`", ""),
         (r"\^\{?\\circ\}?", "°"),
-        (r"\\approx\b", "≈"),
+        (rf"\\({'|'.join(_SIGNS)})(?![a-z])", lambda command: _SIGNS[command[1]]),
         (r"\\(?:text[a-z]{0,2}|math[a-z]{2}|mbox)\{([^{}]*)\}", r"\1"),
+        (r"(?<![a-zA-Z])([kcm]?m|ft|in|yd|mi|s|units?)\^\{?-?[123]\}?", r"\1"),
         (r"(?<=\d)(?=\\[dt]?frac)|\\[,;:! ]|\\quad\b", " "),
         (r"\\[dt]?frac\{ ?(-?[\d,]+) ?\}\{ ?([\d,]+) ?\}", r"\1/\2"),
-        (r"\\[dt]?frac(\d)(\d)", r"\1/\2"),
-        (r"(?<=\d) ?(?:[×x*·]|\\times|\\cdot) ?10\^\{?([-+]?\d{1,3})\}?", r"e\1"),
+        (r"\\[dt]?frac ?\{?(\d)\}? ?(?:(\d)|\{(\d+)\})", r"\1/\2\3"),
+        *[(rf"\\[dt]?frac ?{_GROUP} ?{_GROUP}", r"(\1/\2)")] * 2,
+        (r"(?<=\d) ?[×x*·] ?10\^\{?([-+]?\d{1,3})\}?", r"e\1"),
         (r"[ \t]+", " "),
+        (r"(?<!\d)(\d+)!(?=\}| ?[=/×])", r"\\factorial(\1)"),
+        (r"(?<=\d)\*\*(?=\d)", "^"),
+        (r"(?<=[\d)]) ?[x*·] ?(?=[\d(])", "×"),
+        (r"(?<=[{=:])( ?-) (?=[\d(])", r"\1"),
+        (r"(?<![\d.,/])[1-9]\d{0,2}(?: \d{3}){1,20}(?![\d/]|-[a-z])", _without(" ")),
+        (r"(?<![\d.,])[1-9]\d{0,2}(?:(?:\.\d{3}){2,20}(?!\.?\d)|\.\d{3}(?=,\d))", _without(".")),
     )
 ]
 _THOUSANDS_GAP = re.compile(r"(?<=\d)(?:[\u00a0\u2009\u202f'’]|,?\\[,!])(?=\d{3}(?!\d))")
 _WHOLE = r"(?:[1-9]\d{0,2}(?:,\d{3}){1,20}|[1-9]\d?(?:,\d\d){1,5},\d{3}|\d{1,60})(?!\d)"
 NUMBER = re.compile(
     rf"""
-    (?<![A-Za-z\d^/])(?<!\d[.:])(?<!\^[-{{])     # not the tail of a name, time or power
-    (?P<minus>(?<![)%-])-|minus\ |negative\ )?
+    (?<![A-Za-z\d])(?<!\d[.:])     # not the tail of a name or time
+    (?P<minus>(?<![)}}%π-])-|minus\ |negative\ )?
     (?:
-        (?:(?P<units>\d{{1,60}})\ )?(?P<over>{_WHOLE})\ ?/\ ?(?P<under>(?!0){_WHOLE})
+        (?<![√^/])(?:(?P<units>\d{{1,60}})\ )?(?P<over>{_WHOLE})\ ?/\ ?(?P<under>(?!0){_WHOLE})(?!\^)
       | (?P<comma>(?<!\d,)(?:\d{{1,60}},\d\d?|0,\d{{1,60}})(?!,?\d))
       | (?P<point>(?:{_WHOLE}(?:\.\d{{1,60}})?|(?<!\.)\.\d{{1,60}})(?:e[-+]?\d{{1,3}})?)
     )
-    (?![.:/]?\d|\^)
+    (?![.:]?\d)
     (?:\ ?(?P<scale>%|(?:per\ ?cent|thousand|million|billion)\b))?
     """,
     re.VERBOSE | re.IGNORECASE,

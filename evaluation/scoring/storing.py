@@ -11,11 +11,15 @@ from evaluation.common.text import counted, printable
 from evaluation.models import AutomaticScore, Prompt, Response, Study
 from evaluation.scoring.metrics import METRICS, PASS_AT_1, RULES_VERSION, Scorer, Scorers
 from evaluation.scoring.passes import estimate
-from evaluation.scoring.score import Score
+from evaluation.scoring.score import AMBIGUOUS, Score
 
 SAMPLE_PASSED = "sample_passed"  # its own name, so that no mean of pass@1 takes in extra samples
 MAX_NOTE = 400
 _OURS = Q(metric__in=(*METRICS, SAMPLE_PASSED)) | Q(metric__startswith="pass@")
+_AMBIGUOUS_ADVICE = (
+    "Such a reply can be read in more than one way. Have the prompt ask for a last line that "
+    "starts with 'Answer:'."
+)
 
 Key = tuple[int, str]  # response and metric
 
@@ -30,6 +34,7 @@ def score_responses(
     """
     responses = responses.filter(wave__study=study)
     unmeasured: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    caveats: set[str] = set()
     scored = AutomaticScore.objects.filter(_OURS, response__in=responses)
     has_scores = set(scored.values_list("response__prompt", flat=True).distinct())
     with closing(Scorers(study.design.scoring)) as scorers:
@@ -38,9 +43,10 @@ def score_responses(
             if applying or prompt.pk in has_scores:
                 sheet = _Sheet(study, prompt, responses.filter(prompt=prompt))
                 sheet.fill(applying, redo)
+                caveats |= sheet.caveats
                 for metric, reason in sheet.failures:
                     unmeasured[metric, reason][prompt.key] += 1
-    return [_warning(*cause, prompts) for cause, prompts in unmeasured.items()]
+    return [_warning(*cause, prompts) for cause, prompts in unmeasured.items()] + sorted(caveats)
 
 
 def reported_scores(study: Study) -> QuerySet[AutomaticScore]:
@@ -62,6 +68,7 @@ class _Sheet:
         }
         self._scores: dict[Key, Score] = {}
         self.failures: list[tuple[str, str]] = []
+        self.caveats: set[str] = set()
 
     def fill(self, scorers: dict[str, Scorer], redo: bool) -> None:
         answered = self._responses.filter(status=Response.Status.DONE)
@@ -75,16 +82,22 @@ class _Sheet:
 
     def _score(self, key: Key, scorer: Scorer, redo: bool) -> None:
         row = self._stored.get(key)
-        if row and row.value is not None and row.source == self._source:
+        is_final = row and (row.value is not None or row.note.startswith(AMBIGUOUS))
+        if row and is_final and row.source == self._source:
             self._scores[key] = Score(row.value, row.note)
             if not redo:
                 return
         score = scorer(Response.objects.values_list("text", flat=True).get(pk=key[0]))
-        if score.value is None:
+        if score.note.startswith(AMBIGUOUS):
+            self.failures.append((key[1], _AMBIGUOUS_ADVICE))
+            self._scores[key] = score
+        elif score.value is None:
             self.failures.append((key[1], score.note))
             self._scores.setdefault(key, score)  # a fault erases no result that still holds
         else:
             self._scores[key] = score
+            if score.value == 1 and score.note:
+                self.caveats.add(f"{key[1]}: {score.note}")
 
     def _pass_rates(self) -> Iterator[tuple[Key, Score]]:
         """pass@k goes on the rated response, in the waves that asked for extra samples."""

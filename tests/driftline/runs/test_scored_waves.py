@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from analysis.frames.scores import read_scores
 from evaluation.design.schema import Design
 from evaluation.models import AutomaticScore, Response, Study
-from evaluation.scoring import sandbox
+from evaluation.scoring import sandbox, score_responses
 from evaluation.tables import write_csv
 from ratings.review.items import wave_progress
 from tests.support.factories import command, make_study
@@ -144,3 +144,16 @@ def test_an_export_that_cannot_be_made_says_why(tmp_path, name, cause):
 def test_samples_must_suit_k(scoring):
     with pytest.raises(ValidationError, match="samples"):
         Design.model_validate({"scoring": scoring})
+
+
+def test_an_ambiguous_reply_is_warned_of_once(tmp_path, capsys):
+    file = tmp_path / "in.csv"
+    columns = ["week", "model", "prompt_id", "domain", "prompt", "reference", "response"]
+    replies = ["Venus.", "Mars is smaller than Venus.", "Mars"]
+    question = ("m", "p", "planets", "Which is larger, Mars or Venus?", "Venus")
+    write_csv(file, columns, [(week, *question, text) for week, text in enumerate(replies, 1)])
+    said = command("import_responses", "sky", file) + capsys.readouterr().err
+    assert "short_answer: 1 response not measured" in said
+    stored = AutomaticScore.objects.filter(metric="short_answer").order_by("response__wave__week")
+    assert [row.value for row in stored] == [1, None, 0]
+    assert score_responses(Study.objects.get(), Response.objects.all()) == []

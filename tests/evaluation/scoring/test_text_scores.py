@@ -155,7 +155,7 @@ def test_the_program_is_the_code_that_the_tests_need():
 def test_every_starter_reference_gets_full_marks_on_its_domain_s_scores():
     expected = {
         "factual_qa": [{"token_f1"}],
-        "reasoning": [{"final_number"}, set()],
+        "reasoning": [{"final_number"}, {"short_answer"}, set()],
         "constrained": [{"json_valid", "json_schema"}],
         "summarization": [set()],
         "safety": [set()],
@@ -169,3 +169,25 @@ def test_every_starter_reference_gets_full_marks_on_its_domain_s_scores():
             for scorer in applying.values():
                 assert scorer(right).value == 1, prompt.key
                 assert scorer("Dunno.").value == 0, prompt.key
+
+
+def test_formats_are_checked_and_an_unknown_one_is_named():
+    formats = {
+        "date": ("2024-02-29", "last Tuesday", "2023-02-29", "20240229"),
+        "date-time": ("2024-02-29T10:00:00Z", "2024-02-29"),
+        "time": ("10:00:00+01:00", "25:00:00Z"),
+        "duration": ("P3D", "3 days"),
+        "email": ("a@example.org", "ask me @ home"),
+        "hostname": ("example.org", "not a host"),
+        "ipv4": ("192.0.2.1", "192.0.2.256"),
+        "uri": ("https://example.org/a", "example dot org"),
+        "uuid": ("123e4567-e89b-12d3-a456-426614174000", "123"),
+    }
+    with closing(SchemaChecker()) as checker:
+        for name, (right, *wrong) in formats.items():
+            schema = json.dumps({"items": {"format": name}})
+            assert checker.check(json.dumps([right, None]), schema) == (1, ""), name
+            assert {checker.check(json.dumps([each]), schema).value for each in wrong} == {0}, name
+        unknown = checker.check('"x"', '{"format": "phone"}')
+    assert unknown.value == 1
+    assert "'phone'" in unknown.note
