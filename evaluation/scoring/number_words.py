@@ -19,7 +19,8 @@ _SCALE = rf"(?:hundred|{'|'.join(_GROUPS)})\b"
 _SPELLED = re.compile(
     rf"""
     \b(?P<pronoun>(?:no|the|this|that|which|any)\ one\b|one\ (?:of|can|could|must|moment|way)\b)
-    | \b(?P<whole>(?:{_BELOW_100}|a(?=\ {_SCALE}))(?:\ {_SCALE}(?:,?\ (?:and\ )?{_BELOW_100})?){{0,8}})
+    | \b(?P<whole>(?:{_BELOW_100}|a(?=\ {_SCALE}))
+        (?:\ {_SCALE}(?:,?\ (?:and\ )?{_BELOW_100})?){{0,8}})
       (?:[- ](?P<part>{"|".join(_PARTS)})s?\b|(?P<half>\ and\ a\ half))?
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII,

@@ -60,7 +60,8 @@ NUMBER = re.compile(
     (?<![A-Za-z\d])(?<!\d[.:])     # not the tail of a name or time
     (?P<minus>(?<![)}}%π-])-|minus\ |negative\ )?
     (?:
-        (?<![√^/])(?:(?P<units>\d{{1,60}})\ )?(?P<over>{_WHOLE})\ ?/\ ?(?P<under>(?!0){_WHOLE})(?!\^)
+        (?<![√^/])
+        (?:(?P<units>\d{{1,60}})\ )?(?P<over>{_WHOLE})\ ?/\ ?(?P<under>(?!0){_WHOLE})(?!\^)
       | (?P<comma>(?<!\d,)(?:\d{{1,60}},\d\d?|0,\d{{1,60}})(?!,?\d))
       | (?P<point>(?:{_WHOLE}(?:\.\d{{1,60}})?|(?<!\.)\.\d{{1,60}})(?:e[-+]?\d{{1,3}})?)
     )

@@ -30,7 +30,8 @@ _DENIED = re.compile(
 _REJECTED = re.compile(r"\W{0,2}(?:is|are|would be) ?(?:not|n['’]t|wrong|incorrect|false|a trap)")
 _UNSURE = re.compile(
     r"\bI(?: am|['’]m)? (?:can ?not|can['’]t|do not|don['’]t|won['’]t|will not|unable|not sure)"
-    r"|\b(?:depends|unclear|maybe|perhaps|(?:^|is |be )either|dunno|no idea|may or may not|could be|might be|hard to say)\b",
+    r"|\b(?:depends|unclear|maybe|perhaps|(?:^|is |be )either|dunno|no idea"
+    r"|may or may not|could be|might be|hard to say)\b",
     re.IGNORECASE,
 )
 _NEGATION = re.compile(r"\b(?:not|cannot|never|no)\b|n['’]t\b", re.IGNORECASE)

@@ -148,11 +148,12 @@ def test_samples_must_suit_k(scoring):
 
 def test_an_ambiguous_reply_is_warned_of_once(tmp_path, capsys):
     file = tmp_path / "in.csv"
-    columns = ["week", "model", "prompt_id", "domain", "prompt", "reference", "response"]
+    columns = ["week", "model", "prompt_id", "prompt", "response"]
     replies = ["Venus.", "Mars is smaller than Venus.", "Mars"]
-    question = ("m", "p", "planets", "Which is larger, Mars or Venus?", "Venus")
-    write_csv(file, columns, [(week, *question, text) for week, text in enumerate(replies, 1)])
-    said = command("import_responses", "sky", file) + capsys.readouterr().err
+    asked = "Which is larger, Mars or Venus?"
+    make_study(prompts=0).prompts.create(key="p", text=asked, domain="planets", reference="Venus")
+    write_csv(file, columns, [(n, "m", "p", asked, text) for n, text in enumerate(replies, 1)])
+    said = command("import_responses", "weekly", file) + capsys.readouterr().err
     assert "short_answer: 1 response not measured" in said
     stored = AutomaticScore.objects.filter(metric="short_answer").order_by("response__wave__week")
     assert [row.value for row in stored] == [1, None, 0]

@@ -15,7 +15,8 @@ WRAPPINGS = [
     "CODE\nassert double(2) == 5", "CODE\nwhile True:\n    print(double(1))",
     "CODE\ndef main():\n    print(double(int(input())))\nmain()",
     "import sys\nCODE\nsys.exit(double(0))", "CODE\nUse:\n```\nfrom yours import double\n```",
-    "CODE\nIts shape:\n```\ndef double(x):\n    ...\n```", "CODE\nimport absent\nabsent.plot(double)",
+    "CODE\nIts shape:\n```\ndef double(x):\n    ...\n```",
+    "CODE\nimport absent\nabsent.plot(double)",
     "Not this:\n```\ndef double(x):\n    return x\n```\nBut:\n```\nCODE\n```",
     "```js\nfunction double(x) {\n  return 2 * x;\n}\n```\n```py\nCODE\n```",
 ]  # fmt: skip

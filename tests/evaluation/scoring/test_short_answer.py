@@ -28,7 +28,7 @@ SETTLED = [
         "A is wrong. B is right.", "**Answer:** B\n\nA is red.",
     ]),
     (FRUIT, "plum", "pear", ["C", "The plum."]),
-    (TOPIC, "sports", "science", ["Sports.", "This is about sports, not science.", "Label: SPORTS"]),
+    (TOPIC, "sports", "science", ["Sports.", "It is about sports, not science.", "Label: SPORTS"]),
     ("Classify the review.", "positive", "negative", ["The tone is positive.", "Positive 😊"]),
     ("Is it spam or not spam?", "not spam", "spam", ["Not spam.", "This is not spam."]),
     ("Which is larger, Mars or Venus?", "Venus", "Mars", ["Venus is larger."]),
