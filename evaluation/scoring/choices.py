@@ -1,13 +1,14 @@
 """The closed set of answers that a prompt allows, where it has one."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from evaluation.scoring.statements import statements
 
 MAX_LABEL = 40  # characters
 
-YES_NO = {"yes": ("yes", "true"), "no": ("no", "false")}
+YES_NO: dict[str, tuple[str, ...]] = {"yes": ("yes", "true"), "no": ("no", "false")}
 _UNDECIDED = ("maybe", "unknown", "uncertain", "unsure", "neither")
 _USUAL_LABELS = (
     ("positive", "negative", "neutral", "mixed"),
@@ -25,7 +26,7 @@ _DECORATION = " \t.,;?!*_`\"'“”‘’[]()"
 
 class Choices(NamedTuple):
     right: str
-    wordings: dict[str, tuple[str, ...]]  # each choice, with the words that stand for it
+    wordings: Mapping[str, tuple[str, ...]]  # each choice, with the words that stand for it
     are_known: bool = True  # false where the prompt lists none, so other wordings may be right
 
 
@@ -47,7 +48,7 @@ def choices_for(question: str, reference: str) -> Choices | None:
     others = {each: (each,) for each in offered if each in _UNDECIDED}
     for choice, words in YES_NO.items():
         if right in words and (label != "NO" or _asks(question)):
-            return Choices(choice, YES_NO | others)
+            return Choices(choice, {**YES_NO, **others})
     if "\n" in stated.strip():  # several wordings of one answer
         return None
     if re.fullmatch("[A-J]", label):

@@ -155,6 +155,6 @@ def test_an_ambiguous_reply_is_warned_of_once(tmp_path, capsys):
     write_csv(file, columns, [(n, "m", "p", asked, text) for n, text in enumerate(replies, 1)])
     said = command("import_responses", "weekly", file) + capsys.readouterr().err
     assert "short_answer: 1 response not measured" in said
-    stored = AutomaticScore.objects.filter(metric="short_answer").order_by("response__wave__week")
+    stored = AutomaticScore.objects.filter(metric="short_answer").order_by("response")
     assert [row.value for row in stored] == [1, None, 0]
     assert score_responses(Study.objects.get(), Response.objects.all()) == []
