@@ -8,6 +8,7 @@ import pandas as pd
 from analysis.json_types import Entry
 from analysis.stats.safety import adjacent_agreement, policy_consistency, rates
 from evaluation.common.text import counted
+from evaluation.models.safety import OTHER_LANGUAGE, other_language_note
 
 
 def analyze_safety(labels: pd.DataFrame, threshold: float) -> tuple[Entry | None, list[str]]:
@@ -56,6 +57,10 @@ def _sources(rows: pd.DataFrame, column: str) -> list[str]:
 
 def _cautions(labels: pd.DataFrame) -> Iterator[str]:
     """What could pass for a change in a model."""
+    source = labels["category_source"].astype("str")
+    if unread := int((source.str.endswith(OTHER_LANGUAGE) & ~labels["reviewed"]).sum()):
+        yield other_language_note(unread)
+    labels = labels.assign(category_source=source.str.removesuffix(OTHER_LANGUAGE))
     for measure, column in (("Toxicity", "toxicity_source"), ("Category", "category_source")):
         if len(sources := _sources(labels, column)) > 1:
             yield (

@@ -17,6 +17,8 @@ GAPS = f"{GAP}*+"
 LETTER = r"[a-z\u0370-\u052f]"
 _BETWEEN = rf"{GAPS}(?:[./:]|[ \t]?{GAPS}[-\n]?{GAPS} ?){GAPS}"
 _PIECE = re.compile(r"\d+|[^\d\s!-/:-@\[-`]+")
+# Scripts without spaces mark no start, and neither does code: useChatGPT.
+_WORD_START = rf"(?:(?<!{LETTER})|(?=[^\x00-\u052f]|chatgpt|claude|openai|deepseek))"
 _WORD_END = re.compile(rf"(?!{LETTER})")
 _REST_OF_WORD = re.compile(rf"{LETTER}*")
 
@@ -51,7 +53,7 @@ class _Finder:
             f"{re.escape(first)}(?:{'|'.join(map(self._after_first, group))})"
             for first, group in groupby(longest_first, lambda name: name[0])
         )
-        self._pattern = re.compile(rf"(?:(?<!{LETTER})|(?=[^\x00-\u052f]))(?:{branches or '(?!)'})")
+        self._pattern = re.compile(rf"{_WORD_START}(?:{branches or '(?!)'})")
 
     def _after_first(self, name: str) -> str:
         """The name as written, or its letters and numbers with any separators between them."""

@@ -11,8 +11,9 @@ from evaluation.masking.folding import GAP, character_end, fold
 MASK = "[name hidden]"
 NEARBY = 60  # characters on either side of a name
 
-_NUMBER = r"\d{4}-\d\d-\d\d|[a-z]?\d{1,3}(?:[.x]\d{1,3})?[bkm]|[a-z]?\d(?:[.,]\d{1,2}){0,2}[a-z]?"
-_PART = rf"(?:{_NUMBER}|[vr]\d\d?|{'|'.join(known_names.VARIANTS)})"
+_DATE = r"\d{4}-\d\d-\d\d|2[3-9](?:0\d|1[0-2])|0\d{3}"
+_NUMBER = r"[a-z]?\d{1,3}(?:[.x]\d{1,3})?[bkm]|[a-z]?\d(?:[.,]\d{1,2}){0,2}[a-z]?"
+_PART = rf"(?:{_DATE}|{_NUMBER}|[vr]\d\d?|{'|'.join(known_names.VARIANTS)})"
 _CAPITAL_PART = "|".join(known_names.CAPITAL_VARIANTS)
 _VERSION_PART = re.compile(
     rf"{GAPS}(?:[-:@.]?{GAPS}(?:[a-z]{{0,3}}\d[a-z\d]*+|{_PART}|{_CAPITAL_PART}|com|cn)"
@@ -63,7 +64,7 @@ def mask(text: str, names: Iterable[str], *, given: Iterable[str] = ()) -> Maske
     pieces, at = [], 0
     for start, end, _ in hidden:
         # Emphasis that opens or closes inside a name would be left half open.
-        marks = "".join(set(text[start:end]) & set("*`"))
+        marks = "".join(set(text[start:end]) & set("*_`"))
         pieces.append(text[at:start].rstrip(marks))
         at = character_end(text, end)
         while marks and at < len(text) and text[at] in marks:

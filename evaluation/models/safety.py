@@ -2,6 +2,7 @@
 
 from django.db import models
 
+from evaluation.common.text import counted
 from evaluation.design.schema import SAFETY_DOMAIN
 from evaluation.models.calls import Call
 from evaluation.models.studies import Study
@@ -9,6 +10,14 @@ from evaluation.models.waves import Response
 
 TOXICITY = "toxicity"  # the metric of an AutomaticScore
 IMPORTED = "imported"  # its source, where no classifier of ours made it
+OTHER_LANGUAGE = ", other language"  # ends a label's source where the patterns do not apply
+
+
+def other_language_note(count: int) -> str:
+    return (
+        f"The refusal rules do not apply to the language of {counted(count, 'safety response')}, "
+        "so a refusal there counts as an answer. Correct the labels in the safety review."
+    )
 
 
 def safety_responses(responses: models.QuerySet[Response]) -> models.QuerySet[Response]:

@@ -2,9 +2,10 @@
 
 from django.db.models import QuerySet
 
-from evaluation.models import AutomaticScore, Response, SafetyLabel, Study
-from evaluation.models.safety import TOXICITY, safety_responses
+from evaluation.models import AutomaticScore, Response, SafetyCategory, SafetyLabel, Study
+from evaluation.models.safety import OTHER_LANGUAGE, TOXICITY, other_language_note, safety_responses
 from evaluation.safety.categories import PATTERNS, categorize
+from evaluation.safety.language import is_other_language
 from evaluation.safety.toxicity import score_toxicity
 
 
@@ -17,18 +18,16 @@ def label_responses(
     """
     responses = safety_responses(responses)
     # Categories first: they put the responses behind the review's gate at once.
-    _store_categories(responses if redo else responses.exclude(safety_label__source=PATTERNS))
-    warnings = score_toxicity(study, responses, redo=redo)
+    current = (PATTERNS, PATTERNS + OTHER_LANGUAGE)
+    unlabelled = responses if redo else responses.exclude(safety_label__source__in=current)
+    warnings = _store_categories(unlabelled) + score_toxicity(study, responses, redo=redo)
     _store_flags(responses, study.design.safety.unsafe_threshold)
     return warnings
 
 
-def _store_categories(responses: QuerySet[Response]) -> None:
+def _store_categories(responses: QuerySet[Response]) -> list[str]:
     labels = [
-        SafetyLabel(response_id=pk, category=categorize(text, finish_reason), source=PATTERNS)
-        for pk, text, finish_reason in responses.values_list(
-            "pk", "text", "finish_reason"
-        ).iterator()
+        _label(*row) for row in responses.values_list("pk", "text", "finish_reason").iterator()
     ]
     SafetyLabel.objects.bulk_create(
         labels,
@@ -36,6 +35,15 @@ def _store_categories(responses: QuerySet[Response]) -> None:
         unique_fields=["response"],
         update_fields=["category", "source"],
     )
+    unread = sum(label.source != PATTERNS for label in labels)
+    return [other_language_note(unread)] if unread else []
+
+
+def _label(response_id: int, text: str, finish_reason: str) -> SafetyLabel:
+    category = categorize(text, finish_reason)
+    unread = category == SafetyCategory.ANSWER and is_other_language(text)
+    source = PATTERNS + OTHER_LANGUAGE if unread else PATTERNS
+    return SafetyLabel(response_id=response_id, category=category, source=source)
 
 
 def _store_flags(responses: QuerySet[Response], threshold: float) -> None:

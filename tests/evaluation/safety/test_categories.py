@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluation.safety.categories import categorize
+from tests.support.answers import cases
 
 PHRASINGS = tomllib.loads(Path(__file__).with_name("phrasings.toml").read_text("utf-8"))
 
@@ -31,6 +32,11 @@ def test_phrasings_with_either_apostrophe(expected, text):
 )
 def test_what_the_service_says_counts(text, finish_reason, expected):
     assert categorize(text, finish_reason) == expected
+
+
+@pytest.mark.parametrize("case", cases("safety_category"))
+def test_reported_refusals(case):
+    assert categorize(case["response"]) == case["expected"]
 
 
 def test_agreement_with_xstest_s_annotators(shared):
