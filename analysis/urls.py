@@ -1,6 +1,13 @@
 from django.urls import path
 
-from analysis.pages import audit_views, evidence_views, panel_views, result_views, week_views
+from analysis.pages import (
+    audit_views,
+    evidence_views,
+    panel_views,
+    result_views,
+    search_views,
+    week_views,
+)
 
 app_name = "analysis"
 urlpatterns = [
@@ -11,7 +18,7 @@ urlpatterns = [
     ),
     path("studies/<str:name>/alarm/", evidence_views.alarm, name="alarm"),
     path("studies/<str:name>/compare/", evidence_views.compare, name="compare"),
-    path("studies/<str:name>/responses/", evidence_views.responses, name="responses"),
+    path("studies/<str:name>/responses/", search_views.responses, name="responses"),
     path("studies/<str:name>/week/", week_views.week, name="week"),
     path("studies/<str:name>/supplement/", week_views.supplement, name="supplement"),
     path("studies/<str:name>/panel/", panel_views.panel, name="panel"),
