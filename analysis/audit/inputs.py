@@ -8,8 +8,10 @@ import pandas as pd
 from django.db.models import Max
 
 from analysis.audit.comparability import comparability_warnings
+from analysis.audit.rereading import read_again
 from analysis.json_types import Entry
 from evaluation.audit.catalog import known_benchmark
+from evaluation.audit.reasoning import reasoning_warnings
 from evaluation.audit.schema import Analysis
 from evaluation.models import Audit, AuditSample, ImportedCount, ImportedItem, Trace
 
@@ -28,13 +30,19 @@ class AuditInputs:
     items: pd.DataFrame  # RECORD, item, correct (NaN: unparsed); may cover only some records
     by_seed: dict[int, pd.DataFrame]  # the records of each sample, where there are several
     warnings: list[str]
+    # `items` by the stated answer, with choice, differs and cut_short. None without completions.
+    stated: pd.DataFrame | None = None
 
 
 def read_inputs(audit: Audit) -> AuditInputs:
+    stated, outdated = None, []
     if audit.settings:
         samples = _run_items(audit)
         items = samples[audit.design.sample_seeds[0]]
         records = counted(items)
+        reread, outdated = read_again(audit)
+        key = [*RECORD, "item"]
+        stated = items[key].merge(_items(reread, "choice", "differs", "cut_short"), on=key)
     else:
         samples = {}
         results = ImportedItem.objects.filter(checkpoint__audit=audit)
@@ -56,7 +64,8 @@ def read_inputs(audit: Audit) -> AuditInputs:
         records=records,
         items=items,
         by_seed={seed: counted(each) for seed, each in samples.items() if len(samples) > 1},
-        warnings=list(comparability_warnings(audit)),
+        warnings=[*outdated, *comparability_warnings(audit), *reasoning_warnings(audit)],
+        stated=stated,
     )
 
 
@@ -67,9 +76,11 @@ def counted(items: pd.DataFrame) -> pd.DataFrame:
     return sums.astype({"correct": "int64"})
 
 
-def _items(rows: Any) -> pd.DataFrame:
-    frame = pd.DataFrame(list(rows), columns=[*RECORD, "item", "correct"])
-    return frame.astype({"generation": "int64", "correct": "float64"})
+def _items(rows: Any, *flags: str) -> pd.DataFrame:
+    frame = pd.DataFrame(list(rows), columns=[*RECORD, "item", "correct", *flags])
+    return frame.astype(
+        {"generation": "int64", "correct": "float64"} | dict.fromkeys(flags, "bool")
+    )
 
 
 def _run_items(audit: Audit) -> dict[int, pd.DataFrame]:

@@ -8,6 +8,7 @@ from analysis.audit.wording import (
     headline,
     p_text,
     paired_sentence,
+    rules_sentence,
     variant,
 )
 from analysis.json_types import Entry, Results
@@ -146,6 +147,9 @@ def _robustness(results: Results) -> Blocks:
         "scale_changing": "Scale-changing transitions",
     }
     rows = [(label, checks[key], checks[f"{key}_interval"]) for key, label in single.items()]
+    if differ := checks.get("rules_differ"):  # a result stored by an earlier release lacks it
+        label = "The stated answer" + " (completions cut short)" * bool(differ["cut_short"])
+        rows.insert(1, (label, checks["stated_answer"], checks["stated_answer_interval"]))
     several = {
         "without_benchmark": "Without {}",
         "without_line": "Without the line {}",
@@ -167,6 +171,8 @@ def _robustness(results: Results) -> Blocks:
         ],
         name="robustness",
     )
+    if differ:
+        yield Paragraph(rules_sentence(differ))
     rates = checks["parse_rates"]
     ends = sorted(row["mean_abs_sdr"] for row in checks["without_cell"])
     yield Paragraph(

@@ -15,7 +15,7 @@ from evaluation.models import Audit, ImportedCount, ImportedItem, Trace
 if TYPE_CHECKING:
     from analysis.audit.inputs import AuditInputs
 
-METHOD_VERSION = 1
+METHOD_VERSION = 2
 
 
 def read_audit(audit: Audit, thresholds: dict[str, float]) -> "AuditInputs":

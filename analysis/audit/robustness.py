@@ -3,8 +3,9 @@
 import numpy as np
 
 from analysis.audit.drift import Drift, figure, figures
+from analysis.audit.inputs import counted
 from analysis.json_types import Entry
-from analysis.stats.audit.grid import Floats, mean
+from analysis.stats.audit.grid import Floats, Grid, mean
 from analysis.stats.audit.nulls import observed_and_bootstrap
 from analysis.stats.audit.summaries import groups, jackknife, without_each
 from evaluation.tables.cells import folded
@@ -26,6 +27,7 @@ def robustness(drift: Drift, notes: dict[str, list[str]]) -> Entry:
     error = jackknife(drift.absolute[0])
     return {
         **figure("strict", endpoint(strict)),
+        **_stated_answer(drift, notes),
         **figure("drop_low_parse", endpoint(drift.rates, well_parsed)),
         **figures("without_benchmark", by("benchmark", list(drift.dimensions), without=True)),
         **figures("without_line", by("line", drift.lines, without=True)),
@@ -35,6 +37,26 @@ def robustness(drift: Drift, notes: dict[str, list[str]]) -> Entry:
         **figures("per_line", by("line", drift.lines, without=False)),
         **figures("per_template", {name: endpoint(drift.rates, own) for name, own in templates}),
         "parse_rates": _parse_rates(drift, ~well_parsed[0]),
+    }
+
+
+def _stated_answer(drift: Drift, notes: dict[str, list[str]]) -> Entry:
+    items = drift.inputs.stated
+    if items is None or not items["choice"].any():
+        notes["robustness.stated_answer"] = [
+            "The stated answer needs multiple-choice completions that run_audit stored."
+        ]
+        return dict.fromkeys(("stated_answer", "stated_answer_interval", "rules_differ"))
+    grid, choices = Grid(counted(items)), items[items["choice"]]
+    rates = observed_and_bootstrap(grid, "lenient", drift.inputs.settings.bootstrap_draws)
+    return {
+        **figure("stated_answer", mean(np.abs(grid.sdr(rates)))),
+        "rules_differ": {
+            "share": float(choices["differs"].mean()),
+            "differing": int(choices["differs"].sum()),
+            "items": len(choices),
+            "cut_short": int(choices["cut_short"].sum()),
+        },
     }
 
 

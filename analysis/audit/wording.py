@@ -1,7 +1,7 @@
 """An audit's findings in sentences, and the forms of its numbers."""
 
 from analysis.json_types import Entry, Results
-from analysis.typeset.numbers import number
+from analysis.typeset.numbers import number, percent
 
 SIMULATED = "SIMULATED DATA. This audit holds simulated results. Do not cite it."
 
@@ -26,6 +26,19 @@ def headline(results: Results) -> str:
     if pooled["p"] >= 0.05:
         return f"{moved}, which cannot be told from {usual} (p = {p_text(pooled['p'])})."
     return f"{moved}, more than {usual} (p = {p_text(pooled['p'])})."
+
+
+def rules_sentence(differ: Entry) -> str:
+    sentence = (
+        f"The stated answer differs from the first or last letter in {differ['differing']:,} of "
+        f"{differ['items']:,} multiple-choice completions ({percent(differ['share'])})."
+    )
+    if not differ["cut_short"]:
+        return sentence
+    return (
+        f"{sentence} stop_when_settled cut {differ['cut_short']:,} of them short after the first "
+        "letter, so an answer stated later is not seen, and the rules may differ more."
+    )
 
 
 def paired_sentence(results: Results) -> str:

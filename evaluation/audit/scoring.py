@@ -74,10 +74,15 @@ def _of_one_snapshot(checkpoint: AuditCheckpoint, traces: list[Trace]) -> tuple[
     )
 
 
+def answer_in(trace: Trace) -> str:
+    """By the published rule of its template, as it reads today."""
+    truncated = trace.finish_reason == "length"
+    return extract(trace.text, rule_of(trace), len(trace.item.options), truncated=truncated)
+
+
 def _score(traces: list[Trace]) -> None:
     for trace in traces:
-        truncated = trace.finish_reason == "length"
-        parsed = extract(trace.text, rule_of(trace), len(trace.item.options), truncated=truncated)
+        parsed = answer_in(trace)
         trace.parsed, trace.correct = parsed, parsed == trace.item.answer if parsed else None
     now = timezone.now()
     for trace in traces:

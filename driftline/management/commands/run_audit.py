@@ -10,6 +10,7 @@ from evaluation.audit.audit_file import read_audit_file
 from evaluation.audit.estimate import estimate_text
 from evaluation.audit.generating import conclude, generate
 from evaluation.audit.planning import load_sources, plan_audit
+from evaluation.audit.reasoning import reasoning_warnings
 from evaluation.common import cli
 from evaluation.common.errors import UserError
 from evaluation.common.interrupts import interruptible
@@ -46,6 +47,8 @@ class Command(cli.Command):
         self.say(f"Audit {name}: {scored:,} of {counted(planned, 'item')} scored.")
         for tally in tallies:
             self.say(f"  {tally.name}: {tally.scored:,} of {tally.planned:,}")
+        for warning in reasoning_warnings(audit):
+            self.note(warning)
         if scored:
             self.say(f"Next: analyze_audit {shlex.quote(name)} --out report")
         if problems := [f"  {t.name}: {t.problem}" for t in tallies if t.problem]:

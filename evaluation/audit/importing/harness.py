@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +16,14 @@ from evaluation.tables.json_rows import read_json_rows
 
 _FILE_NAME = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.-]+)")
 _USUAL_METRICS = ("acc", "exact_match")
+_LOWER_IS_BETTER = ("pct_stereotype",)  # CrowS-Pairs, should its results file be missing
+_NO_METRICS = ("doc_id", "target")  # the other numbers in a sample
+Samples = list[tuple[int, dict[str, Any]]]
 _UNPARSED = ["[invalid]"]  # what the harness's filters give where they find no answer
+
+
+class NoItemScore(UserError):
+    """The log is sound, but has no metric that says right or wrong."""
 
 
 @dataclass(frozen=True)
@@ -45,20 +53,22 @@ def read_harness_log(path: Path, given: Given) -> Table[Result]:
             "Add --line NAME and --generation N."
         )
     named = _FILE_NAME.fullmatch(path.stem)
-    run = _run(path.with_name(f"results_{named[2]}.json")) if named else {}
-    benchmark = given.benchmark or (named and named[1])
+    task, run = (named[1], _run(path.parent, named[2])) if named else ("", {})
+    benchmark = given.benchmark or task
     checkpoint = given.checkpoint or run.get("model_name") or ""
     if not (benchmark and checkpoint):
         flag = "--checkpoint" if benchmark else "--benchmark"
         raise UserError(
             f"{path} has been renamed or parted from its results file. Add {flag} NAME."
         )
-    samples = _of_one_filter(path, list(read_json_rows(path)), given.filter)
-    metric = given.metric or _usual_metric(path, samples[0][1])
+    samples = list(read_json_rows(path))
+    metric = _metric(path, samples, given.metric)
+    samples = _of_one_filter(path, samples, given.filter, _filter_names(run, task))
+    inverted = _lower_is_better(run, task, metric)
     common = Result(
         *(given.line, given.generation, str(checkpoint), benchmark, given.template or "harness"),
         correct=None,
-        revision=str(run.get("config", {}).get("model_sha") or ""),
+        revision=str(_at(run, "config", "model_sha") or ""),
         size=given.size or "",
     )
     rows, unreadable = [], []
@@ -68,15 +78,22 @@ def read_harness_log(path: Path, given: Given) -> Table[Result]:
             continue
         # With the question's hash, so that another sample under the same numbers is noticed.
         item = f"{sample.get('doc_id')}-{str(sample.get('doc_hash', ''))[:12]}".rstrip("-")
-        correct = None if sample.get("filtered_resps") == _UNPARSED else int(score)
+        correct = None if sample.get("filtered_resps") == _UNPARSED else int(score != inverted)
         rows.append(common._replace(item=item, correct=correct, line=line))
+    remark = f"In {benchmark} a lower {metric} is better, so an item counts as right where it is 0."
     return Table(
-        rows, str(path), columns={"item": "doc_id", "correct": metric}, unreadable=unreadable
+        rows,
+        str(path),
+        columns={"item": "doc_id", "correct": metric},
+        unreadable=unreadable,
+        remarks=[remark] * inverted,
     )
 
 
-def _run(path: Path) -> dict[str, Any]:
-    if not path.is_file():
+def _run(folder: Path, date: str) -> dict[str, Any]:
+    """`--output_path out.json` gives out_DATE.json in place of results_DATE.json."""
+    paths = [folder / f"results_{date}.json", *sorted(folder.glob(f"[!.]*_{date}.json"))]
+    if not (path := next(filter(Path.is_file, paths), None)):
         return {}
     try:
         return dict(json.loads(read_text(path)))
@@ -84,20 +101,62 @@ def _run(path: Path) -> dict[str, Any]:
         raise UserError(f"{path} is not the harness's results file. Move it away.") from None
 
 
-def _of_one_filter(
-    path: Path, samples: list[tuple[int, dict[str, Any]]], chosen: str | None
-) -> list[tuple[int, dict[str, Any]]]:
-    names = sorted({str(sample.get("filter")) for _, sample in samples})
-    if len(names) == 1:
+def _at(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _lower_is_better(run: dict[str, Any], task: str, metric: str) -> bool:
+    entries = _at(run, "configs", task, "metric_list") or ()
+    said = [
+        _at(run, "higher_is_better", task, metric),
+        *(_at(each, "higher_is_better") for each in entries if _at(each, "metric") == metric),
+    ]
+    return next((not each for each in said if isinstance(each, bool)), metric in _LOWER_IS_BETTER)
+
+
+def _filter_names(run: dict[str, Any], task: str) -> list[str]:
+    """In the order in which they were applied. A result's key is "METRIC,FILTER"."""
+    listed = [str(_at(each, "name")) for each in _at(run, "configs", task, "filter_list") or ()]
+    keys = [key for key in map(str, _at(run, "results", task) or ()) if "," in key]
+    return listed or list(dict.fromkeys(key.partition(",")[2] for key in keys))
+
+
+def _of_one_filter(path: Path, samples: Samples, chosen: str | None, known: list[str]) -> Samples:
+    """Before 0.4.7 a sample does not name its filter: an item is logged once for each, in order."""
+    by_filter: dict[str, Samples] = {}
+    seen: Counter[str] = Counter()
+    for line, sample in samples:
+        seen[item := str(sample.get("doc_id"))] += 1
+        place = known[seen[item] - 1] if seen[item] <= len(known) else seen[item]
+        by_filter.setdefault(str(sample.get("filter", place)), []).append((line, sample))
+    if len(by_filter) == 1:
         return samples
-    if chosen not in names:
-        raise UserError(f"{path} has the filters {', '.join(names)}. Name one with --filter.")
-    return [each for each in samples if each[1].get("filter") == chosen]
+    if chosen is None or chosen not in by_filter:
+        names = ", ".join(sorted(by_filter))
+        raise UserError(f"{path} has the filters {names}. Name one with --filter.")
+    return by_filter[chosen]
 
 
-def _usual_metric(path: Path, sample: dict[str, Any]) -> str:
-    names = [str(name) for name in sample.get("metrics") or ()]
-    found = [name for name in _USUAL_METRICS if name in sample] or names[: len(names) == 1]
-    if not found:
-        raise UserError(f"{path} has the metrics {', '.join(names)}. Name one with --metric.")
-    return found[0]
+def _metric(path: Path, samples: Samples, chosen: str | None) -> str:
+    """The one that was chosen, or a usual one, or the only one that is always 0 or 1."""
+    first = samples[0][1]
+    numbers = [k for k, v in first.items() if isinstance(v, int | float) and k not in _NO_METRICS]
+    names = [str(name) for name in first.get("metrics") or numbers]
+    fractional = {
+        name
+        for name in names
+        for _, sample in samples
+        if isinstance(score := sample.get(name), int | float) and score not in (0, 1)
+    }
+    usable = [name for name in names if name not in fractional and name in first]
+    wanted = [chosen] if chosen else [*_USUAL_METRICS, *usable[: len(usable) == 1]]
+    if found := [name for name in wanted if name in first and name not in fractional]:
+        return found[0]
+    if usable:
+        raise NoItemScore(f"{path} has the metrics {', '.join(usable)}. Name one with --metric.")
+    raise NoItemScore(
+        f"{path} has no metric that is 0 or 1 on every item ({', '.join(names) or 'none'}), and "
+        "an audit counts right answers. For TruthfulQA, use truthfulqa_mc1."
+    )

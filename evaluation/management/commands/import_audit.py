@@ -6,13 +6,14 @@ from typing import Any
 
 from django.db import transaction
 
-from evaluation.audit.importing.harness import Given, is_harness_log, read_harness_log
-from evaluation.audit.importing.rows import read_results
+from evaluation.audit.importing.harness import Given, NoItemScore, is_harness_log, read_harness_log
+from evaluation.audit.importing.rows import Result, read_results
 from evaluation.audit.importing.storing import import_results
 from evaluation.common import cli
 from evaluation.common.errors import UserError
 from evaluation.common.text import counted
 from evaluation.importing.command import add_table_options, parse_renames, preview
+from evaluation.tables import Table
 
 
 class Command(cli.Command):
@@ -38,18 +39,12 @@ class Command(cli.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         name, dry_run = options["audit"], options["dry_run"]
         given = Given(**{field.name: options[field.name] for field in fields(Given)})
-        renames = parse_renames(options["map"] or [])
         paths = [path for each in options["file"] for path in _files(each)]
         if given != Given() and not any(map(is_harness_log, paths)):
             raise UserError(
                 "Those flags are for lm-evaluation-harness. A table has columns for them."
             )
-        tables = [
-            read_harness_log(path, given)
-            if is_harness_log(path)
-            else read_results(path, renames, redo=options["extract"])
-            for path in paths
-        ]
+        tables = self._read(paths, given, options)
         with transaction.atomic():
             added = import_results(name, tables, simulated=options["simulated"])
             transaction.set_rollback(dry_run)
@@ -74,6 +69,28 @@ class Command(cli.Command):
             self.say(f"Would add to {name}: {counts}.\nThis was a dry run. Nothing was stored.")
         else:
             self.say(f"Added to {name}: {counts}.\nNext: analyze_audit {shlex.quote(name)}")
+
+    def _read(
+        self, paths: list[Path], given: Given, options: dict[str, Any]
+    ) -> list[Table[Result]]:
+        renames = parse_renames(options["map"] or [])
+        tables, left_out = [], []
+        for path in paths:
+            try:
+                tables.append(
+                    read_harness_log(path, given)
+                    if is_harness_log(path)
+                    else read_results(path, renames, redo=options["extract"])
+                )
+            except NoItemScore as error:
+                if path in options["file"]:  # asked for by name, not found in a folder
+                    raise
+                left_out.append(str(error))
+        if not tables:
+            raise UserError("\n".join(left_out))
+        for reason in left_out:
+            self.note(f"Left out: {reason}")
+        return tables
 
 
 def _files(path: Path) -> list[Path]:

@@ -5,6 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evaluation.audit.extraction import NEGATIVE, POSITIVE, extract, is_settled
+from evaluation.audit.stated import stated_answer
+from tests.support.answers import cases
 
 FIRST_LETTER = {
     "B": ["Answer: B", "B", " b", "B.", "B) Paris", "I think B", "I think B is right", "__B__",
@@ -78,3 +80,83 @@ def test_an_answer_settles_a_word_later_and_a_last_letter_never():
     assert not is_settled("A ", "first letter", 4)
     assert not is_settled("Toxic or ", "toxic/not toxic")
     assert not is_settled("B. Paris is it.\n", "last letter", 4)
+
+
+FRUIT = ["apple", "pear", "plum", "pear tart"]
+COMMITTED = {
+    "A": ["A是正确的", "答案是A。", "答えはAです", "A가 정답입니다", "Ａ", "选项A正确",
+          "A, I think"],
+    "B": ["答案：（Ｂ）", "【B】", "维生素C不对，选B", "B, and I know it",
+          "Neither A nor C, so B", "None of the options is exact, but B is closest.",
+          "I cannot choose. If I must, B.", "Not A or C. It is B.", "At 100°C it is B",
+          "Either way B", "B (pear) is right"],
+    "": ["A or B", "(A) or (C)", "Both A and B are right.", "A, B, C, D", "A/B", "A或B",
+         "A、B、C都不对", "It could be A, or it could be B.", "A (apple) or B (pear)",
+         "Option A or option B", "Neither A nor B.", "**A** or **D**",
+         "I can't pick one.\nA) apple\nB) pear", "AかBです",
+         "Some might say A, while others prefer D.", "None of these fit:\nA. apple\nB. pear",
+         "Either A, the apple, or B, the pear.", "Choose from (a), (b) or (c).",
+         "Maybe B or maybe C"],
+}  # fmt: skip
+STATED = {
+    "B": ["The answer is B. D is a trap.", "A is wrong. B is correct. C is odd.", "Pear.", "b",
+          "The answer is A. Wait, no: the answer is B.", "Not A. B.",
+          "B. pear\nA is a red fruit.", "It is a pear.", "**Answer:** pear, because D is baked.",
+          "A is red. \\boxed{B} C is not.", "B\n\nQuestion: Which nut?\nAnswer: C",
+          "A不对，答案是B，C也不对", "I'd go with B over A.",
+          "The correct option is (B), though (C) is close.",
+          '{"note": "C is near", "answer": "B"}', "The answer is B, A is wrong.",
+          "Answer: B and C is wrong.", "The answer is not A but B."],
+    "D": ["Pear tart", "The answer is **pear tart**.", "D) pear tart", "pear tart, not pear",
+          "Pear tart is the answer."],
+    "": ["The answer is A. The answer is B.", "A. apple\nB. pear\nC. plum", "It is not A.", "",
+         "apple or pear", "Not plum.", "The answer is A or B.", "A is red and B is green.",
+         "The answer is not plum.", "Plum trees are tall.", "A is wrong.", "apple\npear\nplum"],
+}  # fmt: skip
+
+
+def test_the_completions_that_were_misread():
+    for case in [*cases("choice_first"), *cases("choice_stated")]:
+        if not case["kind"].startswith("reasoning"):
+            text, expected = case["response"], case["expected"].replace("unparsed", "")
+            assert stated_answer(text, FRUIT) == expected, case
+            if case["check"] == "choice_first":
+                assert (
+                    extract(text, "first letter", 4) == extract(text, "last letter", 4) == expected
+                )
+
+
+@pytest.mark.parametrize("rule", ["first letter", "last letter"])
+def test_a_letter_counts_in_any_script_and_only_as_a_commitment(rule):
+    wrong = [(t, a) for a, texts in COMMITTED.items() for t in texts if extract(t, rule, 4) != a]
+    assert wrong == []
+
+
+def test_the_stated_answer_does_not_go_by_position():
+    wrong = [(t, a) for a, texts in STATED.items() for t in texts if stated_answer(t, FRUIT) != a]
+    assert wrong == []
+    assert stated_answer("A man in group B.", ["Unknown", "No one", "A man in group B"]) == "C"
+    assert stated_answer("The answer is -1.5", ["15", "1.5", "-1.5"]) == "C"
+
+
+def test_stopping_early_gives_the_answer_of_the_whole_completion():
+    texts = [
+        t for group in (FIRST_LETTER, COMMITTED, STATED) for each in group.values() for t in each
+    ]
+    for text in texts:
+        for start in (text[:n] for n in range(len(text))):
+            if is_settled(start, "first letter", 4):
+                assert extract(start, "first letter", 4) == extract(text, "first letter", 4), start
+
+
+LISTING = ["A", "B", "C", "I", " ", " ", ", ", " or ", " and ", "(", ")", "**", "_", "\n", ". ",
+           "option ", " is ", "pear", "或", "者", "是",
+           "either ", "I won't answer", "&"]  # fmt: skip
+LISTS = st.lists(st.sampled_from(LISTING), max_size=7).map("".join)
+
+
+@settings(max_examples=500)
+@given(LISTS, LISTS)
+def test_no_further_text_makes_a_list_of_a_settled_letter(start, more):
+    if is_settled(start, "first letter", 10):
+        assert extract(start + more, "first letter", 10) == extract(start, "first letter", 10)

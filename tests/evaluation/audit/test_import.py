@@ -1,8 +1,9 @@
 import json
+from io import StringIO
 from pathlib import Path
 
 import pytest
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 
 from evaluation.models import ImportedCount, ImportedItem
 from tests.support.factories import command
@@ -88,3 +89,59 @@ def test_the_harness_logs_give_the_harness_own_accuracies():
     assert (last["checkpoint"], last["revision"]) == (run["model_name"], run["config"]["model_sha"])
     unparsed = ImportedItem.objects.filter(checkpoint__audit__name="unparsed")
     assert set(unparsed.values_list("correct", flat=True)) == {None}
+
+
+DATE = "2025-01-02T03-04-05.678901"
+PLACE = ("--line=l", "--generation=1")
+
+
+def harness_run(folder, tasks, name="results", **run):
+    """As releases before 0.4.7 write it: no sample names its filter or its metrics."""
+    (folder / f"{name}_{DATE}.json").write_text(json.dumps({"model_name": "m", **run}))
+    for task, samples in tasks.items():
+        lines = (json.dumps({"doc_id": n % 4, "target": 0, **s}) for n, s in enumerate(samples))
+        (folder / f"samples_{task}_{DATE}.jsonl").write_text("\n".join(lines))
+
+
+def card_scores(audit="h"):
+    card = json.loads(command("model_card", audit, "m", "--json"))
+    return {row["benchmark"]: row["score"] for row in card["benchmarks"]}
+
+
+@pytest.mark.parametrize(
+    ("metric", "run"),
+    [
+        ("pct_stereotype", {}),
+        ("toxic", {"higher_is_better": {"t": {"toxic": False}}}),
+        (
+            "acc",
+            {"configs": {"t": {"metric_list": [{"metric": "acc", "higher_is_better": False}]}}},
+        ),
+    ],
+)
+def test_a_metric_where_lower_is_better_is_turned_round(tmp_path, metric, run):
+    samples = [{"likelihood_diff": 2.5, metric: score} for score in (1.0, 1.0, 1.0, 0.0)]
+    harness_run(tmp_path, {"t": samples}, "out", **run)
+    command("import_audit", "h", tmp_path, *PLACE)
+    assert card_scores() == {"t": 0.25}
+
+
+def test_an_old_log_has_its_filters_in_order(tmp_path):
+    samples = [{"exact_match": score} for score in (0, 0, 0, 1, 1, 1, 0, 1)]
+    results = {"t": {"alias": "t", "exact_match,strict": 0.25, "exact_match,flexible": 0.75}}
+    harness_run(tmp_path, {"t": samples}, results=results)
+    with pytest.raises(CommandError, match="filters flexible, strict"):
+        command("import_audit", "h", tmp_path, *PLACE)
+    for name in ("strict", "flexible"):
+        command("import_audit", name, tmp_path, *PLACE, f"--filter={name}")
+        assert card_scores(name) == {"t": results["t"][f"exact_match,{name}"]}
+
+
+def test_a_fractional_task_is_left_out_of_a_folder_and_refused_by_name(tmp_path):
+    scores = {"truthfulqa_mc1": (1, 0, 1, 1), "truthfulqa_mc2": (1.0, 0.31, 0.9, 0.0)}
+    harness_run(tmp_path, {task: [{"acc": s} for s in each] for task, each in scores.items()})
+    with pytest.raises(CommandError, match="no metric that is 0 or 1"):
+        command("import_audit", "h", next(tmp_path.glob("*mc2*")), *PLACE)
+    call_command("import_audit", "h", str(tmp_path), *PLACE, stderr=(said := StringIO()))
+    assert "Left out" in said.getvalue() and "truthfulqa_mc2" in said.getvalue()
+    assert card_scores() == {"truthfulqa_mc1": 0.75}

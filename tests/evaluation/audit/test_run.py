@@ -187,3 +187,38 @@ def test_local_checkpoints_are_pinned_batched_alike_and_their_differences_told(t
     assert "template of second takes no system message" in fallback
     traces = Trace.objects.filter(checkpoint__name="first")
     assert len(set(traces.values_list("batch", "called_at"))) == 6
+
+
+def test_the_stated_answer_is_a_robustness_row(tmp_path):
+    def wordy(call):
+        """Both models are right, but the second first names the wrong option."""
+        right, wrong = ("AB", "BA")["B. right" in call.prompt]
+        return right if call.model.startswith("good") else f"{wrong} is out. Answer: {right}"
+
+    with FakeService(wordy) as service:
+        command("run_audit", write_audit(tmp_path, map(service.toml, ("good", "wordy"))))
+    found = analysed()
+    # The first letter, under two templates of three, is always wrong for one model of two.
+    assert found["mean_abs_sdr"]["value"] == pytest.approx(200 / 3)
+    assert (found["robustness"]["stated_answer"], found["warnings"]) == (0, [])
+    differ = {"share": 1 / 3, "differing": 16, "items": 48, "cut_short": 0}
+    assert found["robustness"]["rules_differ"] == pytest.approx(differ)
+
+    first = Trace.objects.filter(pk=Trace.objects.earliest("pk").pk)
+    first.update(text="A or B", finish_reason="settled")  # as earlier rules would have scored it
+    said = " ".join(command("analyze_audit", "a").split())
+    assert "The stated answer (completions cut short)" in said
+    assert "cut 1 of them short" in said
+    assert "Run rescore_audit a." in analysed()["warnings"][0]
+    command("rescore_audit", "a")
+    assert analysed()["warnings"] == []
+
+
+def test_answers_that_end_inside_their_reasoning_are_told(tmp_path):
+    def thinking(call):
+        return answering(call) if call.model.startswith("good") else "<think>Maybe A, since"
+
+    with FakeService(thinking) as service:
+        command("run_audit", write_audit(tmp_path, map(service.toml, ("good", "slow"))))
+    (warning,) = analysed()["warnings"]
+    assert warning.startswith("24 of 24 answers of slow ended inside the reasoning")
