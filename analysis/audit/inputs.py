@@ -35,7 +35,8 @@ class AuditInputs:
 
 
 def read_inputs(audit: Audit) -> AuditInputs:
-    stated, outdated = None, []
+    stated = None
+    outdated: list[str] = []
     if audit.settings:
         samples = _run_items(audit)
         items = samples[audit.design.sample_seeds[0]]
