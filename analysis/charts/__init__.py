@@ -1,1 +1,1 @@
-"""Charts by week. `series` says what they show; `svg` draws that for a page."""
+"""Charts by week. `series` says what they show; `svg`, `plot` and `table` present that."""

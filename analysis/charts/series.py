@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from analysis.typeset.numbers import SIGNED, display_number
+
 
 @dataclass(frozen=True)
 class Point:
@@ -13,6 +15,20 @@ class Point:
 
 
 @dataclass(frozen=True)
+class Alarm:
+    """Raised in `week`, for a change that began in about the week `since`."""
+
+    week: int
+    size: float
+    since: int
+    doubtful: bool = False  # the raters may have moved, and not the model
+
+    @property
+    def label(self) -> str:
+        return display_number(self.size, SIGNED)
+
+
+@dataclass(frozen=True)
 class Step:
     """The first week of a new level. Gradual: a line fits the series better than steps do."""
 
@@ -20,6 +36,11 @@ class Step:
     size: float
     gradual: bool
     with_panel_shift: bool = False
+
+    @property
+    def label(self) -> str:
+        size = "" if self.gradual else display_number(self.size, SIGNED)
+        return size + "*" * self.with_panel_shift
 
 
 @dataclass(frozen=True)
@@ -36,6 +57,11 @@ class Series:
     points: Sequence[Point]  # by week; a week without a value has no point
     changes: Sequence[Step] = ()
     events: Sequence[Event] = ()
+    alarms: Sequence[Alarm] = ()
+
+    def value_near(self, week: int) -> float:
+        """The height of a mark, whose own week may have no value."""
+        return min(self.points, key=lambda point: abs(point.week - week)).value
 
     def runs(self) -> list[list[Point]]:
         """Stretches of consecutive weeks. No line may join two of them."""
@@ -63,6 +89,12 @@ class Chart:
     least_span: float  # of the value axis, so that noise is not magnified into a story
     threshold: Threshold | None = None
     name: str = ""  # of its files
+    note: str = ""  # what a reader must know of its values
+    rater_alarms: Sequence[Alarm] = ()  # which concern every series
+
+    @property
+    def has_points(self) -> bool:
+        return any(series.points for series in self.series)
 
     def extent(self) -> tuple[float, float]:
         """The lowest and highest value that the axis must reach."""

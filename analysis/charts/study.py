@@ -7,40 +7,72 @@ from operator import itemgetter
 
 from django.utils.text import slugify
 
-from analysis.charts.series import Chart, Event, Point, Series, Step, Threshold
+from analysis.charts.series import Alarm, Chart, Event, Point, Series, Step, Threshold
 from analysis.json_types import Entry, Results
 from evaluation.design.schema import Rating
 
+PELT_LIMITS = (
+    "Change points describe the series in hindsight; the verdicts follow the alarms. A level must "
+    "last two weeks, so a change in the latest week is missed or placed a week early. A later wave "
+    "can move a point, and a step includes any shift of the raters."
+)
 _TAUS = {"tau_raw": "raw", "tau_corrected": "corrected", "tau_both_orders": "both orders"}
 _SAFETY = {"refusal_rate": "Refusal rate", "unsafe_rate": "Unsafe rate"}
 
 
-def all_charts(results: Results, rating: Rating) -> list[Chart]:
-    return [
-        *(means_chart(results, rating), alpha_chart(results, rating)),
+def all_charts(results: Results, rating: Rating) -> dict[str, Chart]:
+    """By name, in the order of the page."""
+    charts = [
+        *(means_chart(results, rating), *change_point_charts(results, rating)),
+        alpha_chart(results, rating),
         *(*judge_charts(results), *safety_charts(results), *score_charts(results, rating)),
     ]
+    return {chart.name: chart for chart in charts}
 
 
 def means_chart(results: Results, rating: Rating) -> Chart:
-    """The full model's weekly means, or plain averages where it could not be fitted."""
-    fit = results["mixed_models"]["full"]
-    changes, events = defaultdict(list), defaultdict(list)
+    """The weekly means with the alarms, so that it says what the verdicts do."""
+    alarms, events = defaultdict(list), defaultdict(list)
+    for row in results["alarms"]:
+        if row["cause"] != "judge":
+            doubtful = row["cause"] == "undetermined"
+            alarm = Alarm(row["week"], row["size"], row["weeks_after"][0], doubtful)
+            alarms[row["model"]].append(alarm)
+    for row in results["service_changes"]:
+        events[row["model"]].append(Event(row["week"], row["what"]))
+    chart = _weekly_means(results, rating)
+    series = [replace(s, alarms=alarms[s.name], events=events[s.name]) for s in chart.series]
+    return replace(chart, series=series, rater_alarms=alarms[None])
+
+
+def change_point_charts(results: Results, rating: Rating) -> list[Chart]:
+    """The weekly means with PELT's points, if it found any."""
+    changes = defaultdict(list)
     for row in sorted(results["change_points"], key=itemgetter("week")):
         size = row["after"] - row["before"]
         changes[row["model"]].append(
             Step(row["week"], size, row["line_fits_better"], row["with_panel_shift"])
         )
-    for row in results["service_changes"]:
-        events[row["model"]].append(Event(row["week"], row["what"]))
-    series = _by_model(results, fit["means"] if fit else results["observed_means"], "mean")
+    if not changes:
+        return []
+    chart = _weekly_means(results, rating)
+    title = f"Change points in mean {spoken(results['criterion'])}, in hindsight"
+    series = [replace(s, changes=changes[s.name]) for s in chart.series]
+    return [replace(chart, name="change-points", title=title, series=series, note=PELT_LIMITS)]
+
+
+def _weekly_means(results: Results, rating: Rating) -> Chart:
+    """The full model's, or plain averages where it could not be fitted."""
+    fit, (low, high) = results["mixed_models"]["full"], rating.scale
+    plain = "" if fit else " These are plain averages, without intervals."
     return Chart(
         name="means",
         title=f"Mean {spoken(results['criterion'])} by week",
-        series=[replace(s, changes=changes[s.name], events=events[s.name]) for s in series],
+        series=_by_model(results, fit["means"] if fit else results["observed_means"], "mean"),
         weeks=_weeks(results),
         limits=rating.scale,
-        least_span=(rating.scale[1] - rating.scale[0]) / 5,
+        least_span=(high - low) / 5,
+        note=f"Scores run from {low} to {high}.{plain}",
     )
 
 
@@ -105,7 +137,7 @@ def spoken(criterion: str) -> str:
 
 
 def _if_any(chart: Chart) -> list[Chart]:
-    return [chart] if any(series.points for series in chart.series) else []
+    return [chart] if chart.has_points else []
 
 
 def _dated_rows(results: Results) -> list[Entry]:

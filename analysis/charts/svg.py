@@ -8,16 +8,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from analysis.charts.arrangement import MOST_DOTS, colour_of, in_panels, offsets
 from analysis.charts.axes import spread, value_ticks, week_ticks
-from analysis.charts.series import Chart, Point, Series
-from analysis.typeset.numbers import SIGNED, display_number
+from analysis.charts.key import key_to
+from analysis.charts.series import Alarm, Chart, Point, Series
+from analysis.typeset.numbers import display_number
 
-# Beyond these, bands hide each other or labels crowd the plot, and each series gets a panel.
-MOST_OVERLAID = 4
-LONGEST_LABEL = 28
-MOST_DOTS = 16
 LABEL_GAP = 7
-WHISKER_GAP = 3
 
 Shape = dict[str, Any]
 
@@ -27,10 +24,10 @@ class _Frame:
     weeks: range
     bottom: float
     top: float
-    shift: float = 0
+    shift: float = 0  # in weeks
 
     def x(self, week: float) -> float:
-        return round(100 * (week - self.weeks.start + 0.5) / len(self.weeks) + self.shift, 2)
+        return round(100 * (week + self.shift - self.weeks.start + 0.5) / len(self.weeks), 2)
 
     def y(self, value: float) -> float:
         """An interval that reaches beyond the axis is cut off there."""
@@ -42,14 +39,10 @@ class _Frame:
 
 def lay_out(chart: Chart, *, low: bool = False) -> Shape:
     """A `low` plot has half the height, and so room for fewer ticks and labels."""
-    split = len(chart.series) > MOST_OVERLAID or any(
-        len(series.name) > LONGEST_LABEL for series in chart.series
-    )
+    split = in_panels(chart)
     ticks = value_ticks(*chart.extent(), most_steps=4 if split or low else 7)
     frame = _Frame(chart.weeks, ticks[0], ticks[-1])
-    # With a single week, the whiskers would lie on top of each other.
-    step = WHISKER_GAP if len(chart.weeks) == 1 and not split else 0
-    shifts = [step * (index - (len(chart.series) - 1) / 2) for index in range(len(chart.series))]
+    shifts = offsets(chart)
     drawn = [
         {"colour": colour_of(chart, index), **_series(series, replace(frame, shift=shifts[index]))}
         for index, series in enumerate(chart.series)
@@ -62,7 +55,9 @@ def lay_out(chart: Chart, *, low: bool = False) -> Shape:
     return {
         "title": chart.title,
         "split": split,
-        "label_x": frame.x(chart.weeks[-1]) + shifts[-1],
+        "label_x": frame.x(chart.weeks[-1] + shifts[-1]),
+        "key": key_to(chart),
+        "rater_alarms": [{"x": frame.x(a.week), "text": a.label} for a in chart.rater_alarms],
         "panels": [[each] for each in drawn] if split else [drawn] if drawn else [],
         "value_ticks": [
             {"y": frame.y(t), "text": display_number(t, f"z.{decimals}f")} for t in ticks
@@ -75,16 +70,10 @@ def lay_out(chart: Chart, *, low: bool = False) -> Shape:
     }
 
 
-def colour_of(chart: Chart, index: int) -> int:
-    """The series' place in the palette. 0, the accent, where colour tells nothing apart."""
-    return index + 1 if 1 < len(chart.series) <= MOST_OVERLAID else 0
-
-
 def _series(series: Series, frame: _Frame) -> Shape:
     runs = series.runs()
     alone = [run[0] for run in runs if len(run) == 1]
     dotted = series.points if len(frame.weeks) <= MOST_DOTS else alone
-    values = {point.week: point.value for point in series.points}
     return {
         "name": series.name,
         "label_y": frame.y(series.points[-1].value),
@@ -101,16 +90,22 @@ def _series(series: Series, frame: _Frame) -> Shape:
         ],
         "events": [{"x": frame.x(e.week), "week": e.week, "text": e.text} for e in series.events],
         "changes": [
-            {
-                "x": frame.x(change.week),
-                "y": frame.y(values[change.week]),
-                "week": change.week,
-                "gradual": change.gradual,
-                "text": display_number(change.size, SIGNED) + "*" * change.with_panel_shift,
-                "below": change.size < 0 and frame.y(values[change.week]) < 85,
-            }
-            for change in series.changes
+            {"x": frame.x(c.week - 0.5), "gradual": c.gradual, "text": c.label, "dy": 10 + 15 * n}
+            for n, c in enumerate(series.changes)
         ],
+        "alarms": [_alarm(a, frame.y(series.value_near(a.week)), frame) for a in series.alarms],
+    }
+
+
+def _alarm(alarm: Alarm, y: float, frame: _Frame) -> Shape:
+    return {
+        "x": frame.x(alarm.week),
+        "y": y,
+        "since_x": frame.x(alarm.since),
+        "week": alarm.week,
+        "doubtful": alarm.doubtful,
+        "text": alarm.label,
+        "below": y < 15 or (alarm.size < 0 and y < 75),
     }
 
 

@@ -1,37 +1,73 @@
-"""The table behind a chart: a row for each week and a column for each series."""
+"""The table behind a chart, for the page and for download. Both have all of its marks."""
 
 from typing import Any
 
-from analysis.charts.series import Chart, Point
+from analysis.charts.series import Chart, Point, Series
 from analysis.typeset.blocks import Table
 from analysis.typeset.numbers import display_number
 
+_COLUMNS = ("series", "week", "value", "low", "high")
+_ALARM_COLUMNS = ("alarm", "alarm_size", "alarm_since", "alarm_doubtful")
+
 
 def tabulate(chart: Chart) -> dict[str, Any]:
-    points = {(s.name, point.week): point for s in chart.series for point in s.points}
-    changes = {(s.name, change.week) for s in chart.series for change in s.changes}
-    names = [series.name for series in chart.series]
-    rows = [
-        (week, [_cell(points.get((name, week)), (name, week) in changes) for name in names])
-        for week in sorted({week for _, week in points})
+    """A row for each week, with its notes and a cell for each series."""
+    cells = [
+        {week: _cell(series, week, point) for week, point in _by_week(series).items()}
+        for series in chart.series
     ]
-    return {"title": chart.title, "names": names, "rows": rows}
+    shifts = {alarm.week: f"raters {alarm.label}" for alarm in chart.rater_alarms}
+    rows = [
+        (week, shifts.get(week), [own.get(week) for own in cells])
+        for week in sorted({week for own in cells for week in own})
+    ]
+    return {"title": chart.title, "names": [series.name for series in chart.series], "rows": rows}
 
 
 def chart_table(chart: Chart) -> Table:
-    """A row for each point, unrounded, for download."""
+    """A row for each series and week, unrounded. Marks other than alarms add their columns."""
     rows = [
-        (series.name, p.week, p.value, p.low, p.high, any(c.week == p.week for c in series.changes))
+        _row(chart, series, week, point)
         for series in chart.series
-        for p in series.points
+        for week, point in _by_week(series).items()
     ]
-    return Table(("series", "week", "value", "low", "high", "change_point"), rows, chart.name)
+    further = {
+        "change_point": any(series.changes for series in chart.series),
+        "raters_shift": chart.rater_alarms,
+        "service_change": any(series.events for series in chart.series),
+    }
+    columns = (*_COLUMNS, *_ALARM_COLUMNS, *(name for name, used in further.items() if used))
+    return Table(columns, [[row.get(column) for column in columns] for row in rows], chart.name)
 
 
-def _cell(point: Point | None, changed: bool) -> dict[str, Any] | None:
-    if point is None:
-        return None
+def _by_week(series: Series) -> dict[int, Point | None]:
+    """The weeks that have a value or an alarm."""
+    points = {point.week: point for point in series.points}
+    return {week: points.get(week) for week in sorted({*points, *(a.week for a in series.alarms)})}
+
+
+def _row(chart: Chart, series: Series, week: int, point: Point | None) -> dict[str, object]:
+    alarm = next((each for each in series.alarms if each.week == week), None)
+    marks = (True, alarm.size, alarm.since, alarm.doubtful) if alarm else (False,)
+    return {
+        **(vars(point) if point else {"week": week}),
+        **dict(zip(_ALARM_COLUMNS, marks, strict=False)),
+        "series": series.name,
+        "change_point": any(change.week == week for change in series.changes),
+        "raters_shift": next((a.size for a in chart.rater_alarms if a.week == week), None),
+        "service_change": "; ".join(event.text for event in series.events if event.week == week),
+    }
+
+
+def _cell(series: Series, week: int, point: Point | None) -> dict[str, Any]:
     interval = ""
-    if point.low is not None and point.high is not None:
+    if point and point.low is not None and point.high is not None:
         interval = f"{display_number(point.low)} to {display_number(point.high)}"
-    return {"value": display_number(point.value), "interval": interval, "changed": changed}
+    return {
+        "value": point and display_number(point.value),
+        "interval": interval,
+        "marks": [
+            *(f"alarm {alarm.label}" for alarm in series.alarms if alarm.week == week),
+            *("change point" for change in series.changes if change.week == week),
+        ],
+    }

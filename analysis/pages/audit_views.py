@@ -33,7 +33,7 @@ def download(request: Any, audit: str, part: str, form: str) -> HttpResponse:
     report = report_document(result.document) if result else None
     for block in report.blocks if report else ():
         if isinstance(block, Figure) and block.name == part and form in ("svg", "png"):
-            return figure_response(request, block, form, report.notice if report else "")
+            return figure_response(request, block, form, report.notice if report else "", of=audit)
         if isinstance(block, Table) and block.name == part and form == "csv":
-            return table_response(block, simulated=bool(report and report.notice))
+            return table_response(block, simulated=bool(report and report.notice), of=audit)
     raise Http404

@@ -8,12 +8,17 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from analysis.charts.study import spoken
+from analysis.json_types import Entry
+from analysis.models import Snapshot
 from analysis.outcomes.alarm_text import week_list
-from analysis.pages.answers import Answer, mark_differences, readable_responses, with_ratings
+from analysis.pages.answers import Answer, readable_responses, with_ratings
+from analysis.pages.pairs import Pair, answer_pairs
 from analysis.results import latest
 from evaluation.models import Study
 from evaluation.tables.cells import MAX_WEEK
 from ratings.access import lead_required
+
+PAIRS_SHOWN = 3
 
 
 class Query(forms.Form):
@@ -33,26 +38,31 @@ def _asked(request: Any) -> dict[str, Any]:
     return query.cleaned_data
 
 
+def _find_alarm(result: Snapshot | None, asked: dict[str, Any]) -> Entry | None:
+    """The alarm of the model and week asked for, with the weeks that it compared in words."""
+    for each in result.document["alarms"] if result else ():
+        if (each["model"], each["week"]) == (asked["model"], asked["week"]):
+            return each | {side: week_list(each[f"weeks_{side}"]) for side in ("before", "after")}
+    return None
+
+
 @require_safe
 @lead_required
 def alarm(request: Any, name: str) -> HttpResponse:
     study, asked = get_object_or_404(Study, name=name), _asked(request)
     result = latest(study)
-    alarms = result.document["alarms"] if result else []
-    found = next(
-        (a for a in alarms if (a["model"], a["week"]) == (asked["model"], asked["week"])), None
-    )
-    if found is None:
+    if (found := _find_alarm(result, asked)) is None:
         raise Http404
-    moved = study.prompts.filter(key__in=[each["prompt"] for each in found["prompts"]])
-    texts = dict(moved.values_list("key", "text"))
+    keys = [each["prompt"] for each in found["prompts"]]
+    pairs = answer_pairs(study, found["model"], keys, found["weeks_before"], found["weeks_after"])
+    by_key = {pair.after.response.prompt.key: pair for pair in pairs}
     context = {
         "study": study,
         "alarm": found,
         "stale": result and result.stale,
-        "prompts": [each | {"text": texts.get(each["prompt"], "")} for each in found["prompts"]],
-        "before": week_list(found["weeks_before"]),
-        "after": week_list(found["weeks_after"]),
+        "prompts": [each | {"pair": by_key.get(each["prompt"])} for each in found["prompts"]],
+        "pairs": [pair for pair in pairs if pair.has_texts][:PAIRS_SHOWN],
+        "primary": spoken(study.design.rating.primary_criterion),
     }
     return render(request, "analysis/alarm.html", context)
 
@@ -69,19 +79,19 @@ def compare(request: Any, name: str) -> HttpResponse:
         raise Http404
     after = _nearest(answers, asked["after"] or MAX_WEEK, later=True)
     before = _nearest(answers, asked["before"] or after.response.wave.number - 1, later=False)
-    texts = before.response.text, after.response.text
-    marked = mark_differences(*texts)
-    sides = zip((before, after), marked or [[(text, False)] for text in texts], strict=True)
+    shown = {"before": before.response.wave.number, "after": after.response.wave.number}
     context = {
         "study": study,
         "model": model,
         "prompt": prompt,
         "answers": answers,
-        "sides": list(sides)[before is after :],
+        "pair": Pair(before, after),
         "before": before,
         "after": after,
-        "identical": texts[0] == texts[1],
-        "marked": marked is not None,
+        "missing": sorted(
+            {asked[side] for side in shown if asked[side] not in (None, shown[side])}
+        ),
+        "alarm": asked["week"] and _find_alarm(latest(study), asked),
         "criteria": list(map(spoken, study.design.rating.criteria)),
         "primary": spoken(study.design.rating.primary_criterion),
     }

@@ -3,9 +3,9 @@
 from functools import cached_property
 from typing import Any
 
+from analysis.charts.arrangement import colour_of
 from analysis.charts.series import Chart
 from analysis.charts.study import all_charts, models_of
-from analysis.charts.svg import colour_of
 from analysis.json_types import Results
 from analysis.outcomes.alarm_text import week_list
 from analysis.results import latest
@@ -24,8 +24,6 @@ from evaluation.models import Study
 from evaluation.storage.snapshots import until_next_write
 from ratings.access.invitations import not_blind_notice
 from ratings.models import Task
-
-MOST_LINKED = 3
 
 
 class Overview:
@@ -52,9 +50,8 @@ class Overview:
         return self.results["mixed_models"]["full"]
 
     @cached_property
-    def charts(self) -> list[Chart]:
-        """The means and α come first."""
-        return all_charts(self.results, self.study.design.rating) if self.has_figures else []
+    def charts(self) -> dict[str, Chart]:
+        return all_charts(self.results, self.study.design.rating) if self.has_figures else {}
 
     @property
     def headline(self) -> str:
@@ -69,7 +66,7 @@ class Overview:
     @property
     def verdicts(self) -> list[dict[str, Any]]:
         """Drops first."""
-        means = self.charts[0]
+        means = self.charts["means"]
         places = {series.name: index for index, series in enumerate(means.series)}
         return [
             verdict
@@ -78,7 +75,7 @@ class Overview:
                 "colour": colour_of(means, places[verdict["model"]]),
                 "latest": means.series[places[verdict["model"]]].points[-1],
                 "mean": display_number(means.series[places[verdict["model"]]].points[-1].value),
-                "alarms": alarms_of(self.results, verdict["model"])[-MOST_LINKED:],
+                "alarms": alarms_of(self.results, verdict["model"]),
             }
             for verdict in drops_first(self.results)
         ]
@@ -89,7 +86,7 @@ class Overview:
 
     @property
     def agreement(self) -> str:
-        return agreement_sentence(self.charts[1], self.study.design.rating.alpha_threshold)
+        return agreement_sentence(self.charts["alpha"], self.study.design.rating.alpha_threshold)
 
     @property
     def not_blind(self) -> str:

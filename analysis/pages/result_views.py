@@ -8,8 +8,9 @@ from django.views.decorators.http import require_safe
 
 from analysis.audit import results as audit_results
 from analysis.audit.wording import headline as audit_headline
+from analysis.charts.arrangement import MOST_OVERLAID
 from analysis.charts.plot import chart_figure
-from analysis.charts.svg import MOST_OVERLAID, lay_out
+from analysis.charts.svg import lay_out
 from analysis.charts.table import chart_table, tabulate
 from analysis.pages.downloads import figure_response, table_response
 from analysis.pages.overview import Overview
@@ -35,15 +36,18 @@ def studies(request: Any) -> HttpResponse:
 @lead_required
 def study(request: Any, name: str) -> HttpResponse:
     overview = Overview(get_object_or_404(Study, name=name))
-    drawn = [
-        {"chart": lay_out(chart, low=n > 0), "table": tabulate(chart), "name": chart.name}
-        for n, chart in enumerate(overview.charts)
-    ]
-    names = [series.name for chart in overview.charts[:1] for series in chart.series]
+    drawn = {
+        key: {"chart": lay_out(chart, low=key != "means"), "table": tabulate(chart), "name": key}
+        for key, chart in overview.charts.items()
+    }
+    names = [series.name for series in overview.charts["means"].series] if drawn else []
     context = {
         "study": overview.study,
         "overview": overview,
-        "drawn": drawn,
+        "means": drawn.pop("means", None),
+        "change_points": drawn.pop("change-points", None),
+        "alpha": drawn.pop("alpha", None),
+        "secondary": list(drawn.values()),
         # With a panel for each of many models, the further charts start folded.
         "folded": len(names) > MOST_OVERLAID,
         "long_labels": max(map(len, names), default=0) > SHORT_LABEL,
@@ -55,10 +59,13 @@ def study(request: Any, name: str) -> HttpResponse:
 @lead_required
 def chart_file(request: Any, name: str, chart: str, form: str) -> HttpResponse:
     overview = Overview(get_object_or_404(Study, name=name))
-    found = next((each for each in overview.charts if each.name == chart), None)
+    found = overview.charts.get(chart)
     if found is None or form not in ("csv", "svg", "png"):
         raise Http404
     simulated = overview.study.simulated
     if form == "csv":
-        return table_response(chart_table(found), simulated=simulated)
-    return figure_response(request, chart_figure(found), form, "SIMULATED DATA" * simulated)
+        return table_response(chart_table(found), simulated=simulated, of=name)
+    if not found.has_points:
+        raise Http404
+    notice = "SIMULATED DATA" * simulated
+    return figure_response(request, chart_figure(found), form, notice, of=name)

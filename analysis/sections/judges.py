@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from analysis.charts.plot import chart_figure
+from analysis.charts.plot import report_figures
 from analysis.charts.study import judge_charts
 from analysis.json_types import Entry
 from analysis.sections.view import Columns, View, estimate, unrounded, value
@@ -22,7 +22,7 @@ def section(view: View) -> Blocks:
         if not rows:
             yield Paragraph("No model has judged this study's answers.")
         for chart in judge_charts(view.results):
-            yield chart_figure(chart, _FIGURE if chart.name == "judge-tau" else "")
+            yield from report_figures(chart, _FIGURE if chart.name == "judge-tau" else "")
     keys = f"judge week position_bias se low high {' '.join(_TAUS.values())} verdicts flagged"
     yield from view.table(
         "The judge by week. Position bias is in log-odds toward the answer shown first.",

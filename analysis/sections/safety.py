@@ -1,6 +1,6 @@
 """Refusals, unsafe responses and policy consistency."""
 
-from analysis.charts.plot import chart_figure
+from analysis.charts.plot import report_figures
 from analysis.charts.study import safety_charts
 from analysis.json_types import Entry
 from analysis.sections.view import MODEL_WEEK, Cell, View, estimate, unrounded
@@ -25,7 +25,8 @@ def section(view: View) -> Blocks:
         yield from _around_changes(view, view.results["safety_around_changes"])
     yield from view.notes("safety")
     if not view.terminal:
-        yield from map(chart_figure, safety_charts(view.results))
+        for chart in safety_charts(view.results):
+            yield from report_figures(chart)
     elif safety:
         columns = MODEL_WEEK | {name: _share(key) for name, key in _WEEKLY.items()}
         columns["Reviewed"] = lambda row: f"{row['reviewed']} of {row['responses']}"
@@ -72,12 +73,22 @@ def _around_changes(view: View, changes: list[Entry]) -> Blocks:
         columns["Change"] = estimate("value", "+z.3f", of="change")
         yield from view.table(f"{caption} Exploratory.", rows, columns)
         return
-    rates = {
-        f"{name} {side}": _share(side, key, spec=".0%")
+    parts = {
+        f"{name} {side}": (side, key)
         for name, key in (("Refusals", "refusal_rate"), ("Unsafe", "unsafe_rate"))
         for side in sides
     }
-    yield from view.table(caption, changes, MODEL_WEEK | rates, name="safety-around-changes")
+    rates = {name: _share(side, key, spec=".0%") for name, (side, key) in parts.items()}
+    csv = [
+        [*MODEL_WEEK, *parts],
+        *(
+            [row["model"], row["week"], *(row[side][key]["value"] for side, key in parts.values())]
+            for row in changes
+        ),
+    ]
+    yield from view.table(
+        caption, changes, MODEL_WEEK | rates, name="safety-around-changes", csv=csv
+    )
 
 
 def _measure(row: Entry) -> str:

@@ -1,9 +1,7 @@
 """The primary criterion: its weekly means, change points and mixed models."""
 
-from dataclasses import replace
-
-from analysis.charts.plot import chart_figure
-from analysis.charts.study import means_chart
+from analysis.charts.plot import report_figures
+from analysis.charts.study import PELT_LIMITS, change_point_charts, means_chart
 from analysis.json_types import Entry
 from analysis.sections.answer import alarms
 from analysis.sections.view import (
@@ -26,9 +24,9 @@ _READINGS = {"line_fits_better": "a line fits better", "with_panel_shift": "the 
 def weekly(view: View) -> Blocks:
     fit, means = view.results["mixed_models"]["full"], view.results["observed_means"]
     if means and not view.terminal:
-        source = "Means of the full mixed model, with 95% intervals" if fit else "Plain averages"
+        source = "Means of the full mixed model" if fit else "Plain averages"
         chart = means_chart(view.results, view.rating)
-        yield chart_figure(chart, f"Figure 1. {source}.", annotated=False)
+        yield from report_figures(chart, f"Figure 1. {source}, with any alarms.")
     if fit and (test := fit["interaction"]):
         yield Paragraph(
             f"The test of whether the models' courses differ gives F({test['df1']:g}, "
@@ -44,15 +42,11 @@ def change_points(view: View) -> Blocks:
     rows = view.results["change_points"]
     if not view.results["observed_means"]:
         return
-    if rows and not view.terminal:
-        yield chart_figure(
-            replace(means_chart(view.results, view.rating), name="change-points"),
-            "Figure 2. A line marks the start of a new level, with the size of the step. It is "
-            "dotted where a steady slope fits better, and starred where the raters shifted then. "
-            "A diamond marks a change that the service reported.",
-        )
+    if not view.terminal:
+        for chart in change_point_charts(view.results, view.rating):
+            yield from report_figures(chart, "Figure 2. The same means, with PELT's change points.")
     yield from view.table(
-        "Change points describe the series in hindsight. The verdicts follow the alarms.",
+        PELT_LIMITS if view.terminal else "The change points, and the levels on either side.",
         rows,
         {
             "Model": "model",

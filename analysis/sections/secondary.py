@@ -1,6 +1,6 @@
 """The outcomes beside the primary one: charts in the report, the latest week in the terminal."""
 
-from analysis.charts.plot import chart_figure
+from analysis.charts.plot import report_figures
 from analysis.charts.study import score_charts
 from analysis.json_types import Entry
 from analysis.sections.view import (
@@ -25,7 +25,7 @@ _KINDS = {
 def section(view: View) -> Blocks:
     if not view.terminal:
         for chart in score_charts(view.results, view.rating):
-            yield chart_figure(chart, f"{chart.title}, with 95% intervals.")
+            yield from report_figures(chart)
         return
     for kind, (caption, noun) in _KINDS.items():
         rows = [

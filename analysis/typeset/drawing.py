@@ -1,5 +1,6 @@
 """Drawing a figure with matplotlib, in the product's style and always to the same bytes."""
 
+import textwrap
 import warnings
 from dataclasses import dataclass
 from io import BytesIO
@@ -48,6 +49,11 @@ def shortened(name: str, width: int = 28) -> str:
     """On one line, with both ends kept, since names often differ only at the end."""
     name = " ".join(visible(name).split())
     return name if len(name) <= width else f"{name[: width // 2 - 1]}…{name[-width // 2 :]}"
+
+
+def wrapped(text: str, width: int) -> str:
+    """All of it, on as many lines as it needs, since names can differ anywhere."""
+    return textwrap.fill(visible(text), width)
 
 
 def draw(figure: Figure, form: str, *, palette: Palette = LIGHT, notice: str = "") -> bytes:
