@@ -6,6 +6,7 @@ from analysis.typeset.numbers import SIGNED, display_number
 from evaluation.common.text import counted
 from ratings.agreement.alpha import Agreement, alpha_text
 from ratings.panel_report import measures
+from ratings.panel_report.leniency_flags import leniency_limit
 from ratings.panel_report.measures import Figure
 from ratings.panel_report.report import PanelReport, RaterReport
 
@@ -23,6 +24,7 @@ def panel_context(report: PanelReport) -> dict[str, object]:
         "threshold_at": _place(threshold, floor),
         "raters": [_rater_card(rater) for rater in report.raters],
         "rules": measures,
+        "leniency_limit": f"{leniency_limit(facts.wave.study.design.rating.scale):g}",
     }
 
 
@@ -38,13 +40,18 @@ def _progress_sentence(report: PanelReport) -> str:
 
 
 def _flag_sentence(report: PanelReport) -> str:
-    sentences = []
+    sentences, checked = [], False
     for rater in report.raters:
-        habits = {"may be rushing": rater.rushing, "gives one score throughout": rater.one_score}
+        leaning = "is lenient" if (rater.leniency.value or 0) > 0 else "is harsh"
+        habits = {
+            f"{leaning} ({_signed(rater.leniency.value or 0)} points)": rater.harsh_or_lenient,
+            "may be rushing": rater.rushing,
+            "gives one score throughout": rater.one_score,
+        }
         if raised := [habit for habit, flag in habits.items() if flag.raised]:
             sentences.append(f"{rater.progress.name} {' and '.join(raised)}.")
+        checked |= any(flag.raised is False for flag in habits.values())
     # Silent where no rule could be applied: that is not a clean bill.
-    checked = any(False in (r.rushing.raised, r.one_score.raised) for r in report.raters)
     return " ".join(sentences) or ("No rater is flagged." if checked else "")
 
 
@@ -81,7 +88,11 @@ def _rater_card(rater: RaterReport) -> dict[str, object]:
             _cell("Bridge items", rater.bridge_repeats, _percent, "repeated", shift),
             _cell("Time per item", rater.seconds, "{:.1f}".format, "seconds", "median"),
         ],
-        "flags": [("Rushing", rater.rushing), ("One score throughout", rater.one_score)],
+        "flags": [
+            ("Harsh or lenient", rater.harsh_or_lenient),
+            ("Rushing", rater.rushing),
+            ("One score throughout", rater.one_score),
+        ],
     }
 
 

@@ -12,6 +12,7 @@ from ratings.agreement.alpha import Agreement, alpha_interval
 from ratings.closing.wave_facts import RaterProgress, WaveFacts, wave_facts
 from ratings.models import Rating
 from ratings.panel_report import measures
+from ratings.panel_report.leniency_flags import Score, leniency_flags, leniency_limit
 from ratings.panel_report.measures import Figure, Flag, Scored
 from ratings.review.items import Progress, wave_progress
 
@@ -29,6 +30,7 @@ class RaterReport:
     seconds: Figure
     rushing: Flag
     one_score: Flag
+    harsh_or_lenient: Flag
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,16 @@ def panel_report(wave: Wave) -> PanelReport:
     """All figures are on the primary criterion, from independent ratings."""
     facts, rows = wave_facts(wave), _rows(wave)
     work = _work_by_rater(rows, _earlier_scores(wave))
+    flags = leniency_flags(
+        [Score(row.rater, row.response, row.prompt, row.score) for row in rows if not row.bridge],
+        leniency_limit(wave.study.design.rating.scale),
+    )
     return PanelReport(
         facts=facts,
         alpha_so_far=[*_earlier_alphas(wave, rows), facts.agreement],
-        raters=[_rater_report(rater, work[rater.name]) for rater in facts.raters],
+        raters=[
+            _rater_report(rater, work[rater.name], flags.get(rater.name)) for rater in facts.raters
+        ],
         safety_review=wave_progress(wave),
     )
 
@@ -122,10 +130,11 @@ def _work_by_rater(
     return work
 
 
-def _rater_report(progress: RaterProgress, work: list[Scored]) -> RaterReport:
+def _rater_report(progress: RaterProgress, work: list[Scored], flag: Flag | None) -> RaterReport:
+    leniency = measures.leniency(work)
     return RaterReport(
         progress=progress,
-        leniency=measures.leniency(work),
+        leniency=leniency,
         same_score=measures.agreement(work, within=0),
         within_one=measures.agreement(work, within=1),
         bridge_repeats=measures.bridge_repeats(work),
@@ -133,6 +142,7 @@ def _rater_report(progress: RaterProgress, work: list[Scored]) -> RaterReport:
         seconds=measures.pace(work),
         rushing=measures.rushing(work),
         one_score=measures.one_score(work),
+        harsh_or_lenient=flag or Flag(None, leniency.reason or ""),
     )
 
 

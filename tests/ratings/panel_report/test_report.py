@@ -135,3 +135,12 @@ def test_a_lead_of_another_study_finds_neither_page(wave, client):
 def test_the_page_says_who_waits_for_calibration(lead):
     invite_rater(make_study(rating={"calibration_items": 6}), "rater-1")
     assert "No calibration round has been run." in text(lead)
+
+
+def test_the_page_names_a_harsh_rater_and_not_the_two_who_look_lenient(lead):
+    for number, response in enumerate(make_wave(make_study(prompts=10)).responses.all()):
+        for name, offset in {"ann": 2, "bo": 2, "cy": 0}.items():
+            make_rating(response, name, number % 4 + offset)
+    page = text(lead)
+    assert "Week 1 is fully rated. cy is harsh (\N{MINUS SIGN}2.00 points)." in page
+    assert page.count("Harsh or lenient: no. Scores level with the raters who are not") == 2
