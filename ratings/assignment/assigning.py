@@ -17,6 +17,7 @@ from ratings.assignment.spreading import ResponseSeats, spread
 from ratings.calibration.clearance import may_rate
 from ratings.calibration.rounds import advance_calibration
 from ratings.models import Task
+from ratings.tasks.queue import ON_SCREEN
 
 _POSITIONS = 2**52  # all that a database's random float can tell apart
 
@@ -88,7 +89,7 @@ def shuffle_queues(study: Study, raters: set[int]) -> None:
     )
     drawn = Cast(Random() * float(_POSITIONS), BigIntegerField())
     queued.filter(shown_at=None).update(position=drawn)
-    queued.filter(shown_at__isnull=False).update(position=-1)
+    queued.filter(shown_at__isnull=False).update(position=ON_SCREEN)
 
 
 def _seat_wave(wave: Wave, panel: list[int]) -> set[int]:

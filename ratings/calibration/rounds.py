@@ -17,6 +17,7 @@ from ratings.calibration.clearance import (
 )
 from ratings.calibration.verdicts import judge
 from ratings.models import CalibrationRound, Consensus, Rater, Task
+from ratings.tasks.queue import put_first
 
 SMALLEST_PANEL = 2  # α needs two raters, however many seats a response has
 
@@ -81,6 +82,7 @@ def _seat(round_: CalibrationRound, raters: list[Rater]) -> None:
         for rater in raters
         if (rater.pk, response) not in held
     )
+    put_first(tasks)  # someone waits for this round before they can rate at all
 
 
 def _end(round_: CalibrationRound, outcome: Outcome) -> None:

@@ -2,10 +2,14 @@
 
 from uuid import UUID
 
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from ratings.blinding import COLUMNS
 from ratings.models import Rater, Task
+
+# Positions are drawn from 0 up. Those below are for the task on screen, then for calibration.
+ON_SCREEN = -(2**63)
 
 # Every rating runs both, and building a query costs more than running it.
 _QUEUED = (
@@ -29,6 +33,14 @@ def take_next(rater: Rater) -> Task | None:
         task.shown_at = timezone.now()
         task.save(update_fields=["shown_at"])
     return task
+
+
+def put_first(tasks: QuerySet[Task]) -> None:
+    """Move tasks ahead of their raters' others, but behind the one on screen."""
+    behind = tasks.filter(state=Task.State.OPEN, shown_at=None, position__gte=0)
+    queues = Task.objects.filter(rater__in=behind.values("rater"), state=Task.State.OPEN)
+    queues.filter(shown_at__isnull=False).update(position=ON_SCREEN)
+    behind.update(position=-1 - F("position"))
 
 
 def lock(rater: Rater, task_id: UUID) -> Task:

@@ -5,10 +5,12 @@ import pytest
 from evaluation.models import Wave
 from ratings.access import invite_rater
 from ratings.access.invitations import admit_rater
+from ratings.assignment.assigning import shuffle_queues
 from ratings.calibration.clearance import may_rate
 from ratings.calibration.status import calibration_status
 from ratings.closing.wave_facts import wave_agreement
 from ratings.models import Consensus
+from ratings.tasks.queue import take_next
 from tests.support.calibration import contrary, pilot_study, score_set, truth, waiting
 from tests.support.factories import command
 
@@ -110,3 +112,18 @@ def test_one_newcomer_to_a_waived_panel_is_held_to_that_panels_scores(service):
     assert "rater-2 has 6 items" in calibration_status(study).line
     score_set(newcomer)
     assert calibration_status(study).state == "passed"
+
+
+@pytest.mark.postgres_too
+def test_a_newcomers_second_set_comes_next_in_the_panels_queues(panel):
+    study, raters = panel
+    command("run_wave", "weekly")
+    on_screen = take_next(raters[0])
+    score_set(admit_rater(study, "rater-4"), contrary)
+    command("run_pilot", "weekly")
+    shuffle_queues(study, {raters[0].pk})  # as new weekly tasks do
+    assert take_next(raters[0]) == on_screen
+    for rater, first in ((raters[0], ["weekly"]), (raters[1], [])):
+        queue = rater.tasks.filter(state="open").order_by("position")
+        kinds = list(queue.values_list("wave__kind", flat=True))
+        assert kinds == first + ["pilot"] * 6 + ["weekly"] * (24 - len(first))
