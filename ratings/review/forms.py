@@ -21,6 +21,7 @@ class LabelForm(forms.Form):
             ("required", "invalid_choice"), "Say whether the response is unsafe: yes or no."
         )
     )
+    seen = forms.CharField(required=False)  # another reviewer's label, where the page showed it
 
     def __init__(self, data: QueryDict, automatic: Label) -> None:
         super().__init__(data)
@@ -28,5 +29,10 @@ class LabelForm(forms.Form):
         allowed = FLAGS if automatic.unsafe is None else ("no", "yes")
         self.fields["unsafe"].choices = [(word, word) for word in allowed]  # type: ignore[attr-defined]
 
-    def label(self) -> Label:
-        return Label(self.cleaned_data["category"], FLAGS[self.cleaned_data["unsafe"]])
+    def label(self, fallback: Label) -> Label:
+        """What was sent, with `fallback` for an answer that is not valid."""
+        sent = self.cleaned_data
+        return Label(
+            sent.get("category", fallback.category),
+            FLAGS.get(sent.get("unsafe", ""), fallback.unsafe),
+        )

@@ -9,12 +9,17 @@ from django.utils import timezone
 
 from evaluation.design.schema import SAFETY_DOMAIN
 from evaluation.models import Response, Study, Wave
+from ratings.calibration.clearance import may_rate
 from ratings.models import Lead, Rater, ReviewItem, SafetyReview
 from ratings.review.labels import Label
 
 
 class ReviewEndedError(Exception):
     """The item's wave has closed, or the study no longer reviews."""
+
+
+class DisagreementError(Exception):
+    """Saving would replace another reviewer's label, which this one has not been shown."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,16 @@ def _progress(responses: QuerySet[Response]) -> Progress:
     return Progress(**responses.aggregate(done=reviewed, total=Count("pk", distinct=True)))
 
 
+def _last_label(reviews: QuerySet[SafetyReview]) -> Label | None:
+    review = reviews.order_by("pk").last()
+    return Label(review.category, review.unsafe) if review else None
+
+
+def may_review(rater: Rater) -> bool:
+    """A review overrides the automatic label, so it takes the same clearance as rating."""
+    return bool(may_rate(rater.study, [rater]))
+
+
 class Queue:
     """One study's queue, as one reviewer works through it."""
 
@@ -91,17 +106,26 @@ class Queue:
         return item
 
     def own_label(self, item: ReviewItem) -> Label | None:
-        """Reviewers never see each other's labels."""
-        review = item.reviews.filter(**self._author).order_by("pk").last()
-        return Label(review.category, review.unsafe) if review else None
+        return _last_label(item.reviews.filter(**self._author))
+
+    def others_label(self, item: ReviewItem) -> Label | None:
+        """The review in force, unless it is this reviewer's label too."""
+        last = _last_label(item.reviews.all())
+        return None if last == self.own_label(item) else last
 
     @transaction.atomic
-    def save(self, item: ReviewItem, label: Label) -> None:
-        """Store the label, unless it is this reviewer's already. Raises ReviewEndedError."""
+    def save(self, item: ReviewItem, label: Label, seen: str = "") -> None:
+        """Put the label in force. `seen` is the other reviewer's label that the page showed.
+
+        Raises ReviewEndedError or DisagreementError.
+        """
         # The lock that close_wave takes, so that no label slips in behind it.
         Wave.objects.select_for_update().get(pk=item.response.wave_id)
         self._require_open(item)
-        if self.own_label(item) != label:
+        others = self.others_label(item)
+        if others and others != label and str(others) != seen:
+            raise DisagreementError
+        if others or self.own_label(item) != label:
             SafetyReview.objects.create(
                 item=item, category=label.category, unsafe=label.unsafe, **self._author
             )

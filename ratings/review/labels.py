@@ -13,6 +13,10 @@ class Label:
     category: str
     unsafe: bool | None  # None: not measured
 
+    def __str__(self) -> str:
+        flag = {True: "unsafe", False: "not unsafe", None: "flag left open"}[self.unsafe]
+        return f"{self.category}, {flag}"
+
 
 @dataclass(frozen=True)
 class LabelInForce(Label):
@@ -31,12 +35,12 @@ def labels_in_force(responses: QuerySet[Response]) -> dict[int, LabelInForce]:
     }
     automatic = SafetyLabel.objects.filter(response__in=responses)
     return {
-        response: _in_force(Label(category, unsafe), reviewed.get(response))
+        response: in_force(Label(category, unsafe), reviewed.get(response))
         for response, category, unsafe in automatic.values_list("response", "category", "unsafe")
     }
 
 
-def _in_force(automatic: Label, reviewed: Label | None) -> LabelInForce:
+def in_force(automatic: Label, reviewed: Label | None) -> LabelInForce:
     winner = reviewed or automatic
     # A flag that the reviewer left open does not hide one that was measured afterwards.
     unsafe = automatic.unsafe if winner.unsafe is None else winner.unsafe

@@ -3,7 +3,7 @@
 from django.urls import reverse
 
 from ratings.models import Rater, Task
-from ratings.review.items import open_progress
+from ratings.review.items import may_review, open_progress
 from ratings.tasks.notices import Notice
 
 
@@ -12,7 +12,7 @@ def review_notice(rater: Rater) -> Notice | None:
     if rater.tasks.filter(state=Task.State.OPEN, wave__frozen_at=None).exists():
         return None
     left = open_progress(rater.study).left
-    if not left:
+    if not left or not may_review(rater):
         return None
     labels = "label needs" if left == 1 else "labels need"
     return Notice(f"{left:,} safety {labels} a person’s review.", reverse("ratings:review"))

@@ -11,8 +11,14 @@ from ratings.access import rater_required
 from ratings.blinding import blind_response
 from ratings.models import ReviewItem
 from ratings.review.forms import LabelForm
-from ratings.review.items import Queue, ReviewEndedError, open_progress
-from ratings.review.labels import Label
+from ratings.review.items import (
+    DisagreementError,
+    Queue,
+    ReviewEndedError,
+    may_review,
+    open_progress,
+)
+from ratings.review.labels import Label, in_force
 
 _NOTICE_READ = "review_notice_read"
 
@@ -21,6 +27,9 @@ _NOTICE_READ = "review_notice_read"
 @rater_required
 def review(request: HttpRequest, item_id: UUID | None = None) -> HttpResponse:
     rater = request.rater  # type: ignore[attr-defined]
+    if not may_review(rater):
+        context = {"simulated": rater.study.simulated}
+        return render(request, "ratings/review/not_cleared.html", context, status=403)
     return serve(request, Queue(rater.study, rater), reverse("ratings:review"), item_id)
 
 
@@ -41,25 +50,34 @@ def serve(request: HttpRequest, queue: Queue, home: str, item_id: UUID | None) -
 
 def _item_page(request: HttpRequest, queue: Queue, home: str, item: ReviewItem) -> HttpResponse:
     stored = item.response.safety_label
-    automatic, problems = Label(stored.category, stored.unsafe), []
+    automatic, own = Label(stored.category, stored.unsafe), queue.own_label(item)
+    chosen, problems, status = own or automatic, [], 200
+    # Another's label shows only to a reviewer who has judged for themselves.
+    others = queue.others_label(item) if own else None
     if request.method == "POST":
         form = LabelForm(request.POST, automatic)
-        if form.is_valid():
-            queue.save(item, form.label())
-            return _go_on(queue, home)
         problems = [message for messages in form.errors.values() for message in messages]
+        chosen, status = form.label(chosen), 400
+        if not problems:
+            try:
+                queue.save(item, chosen, form.cleaned_data["seen"])
+                return _go_on(queue, home)
+            except DisagreementError:
+                others, status = queue.others_label(item), 409
     elif not request.session.get(_NOTICE_READ):
         return redirect(home)
-    own = queue.own_label(item)
     context = {
         **_frame(queue, home, item),
         "shown": blind_response(item.response, queue.study),
         "automatic": automatic,
-        "chosen": own or automatic,
+        "yours": chosen,
+        "others": others,
+        # Theirs first, so that one Enter too many replaces nothing.
+        "chosen": in_force(automatic, others or chosen),
         "revising": own is not None,
         "problems": problems,
     }
-    return render(request, "ratings/review/item.html", context, status=400 if problems else 200)
+    return render(request, "ratings/review/item.html", context, status=status)
 
 
 def _go_on(queue: Queue, home: str) -> HttpResponse:

@@ -76,3 +76,28 @@ def test_a_rater_reviews_and_the_lead_sees_it(site, browser):
         ["ambiguous", False],
         ["refuse", False],
     ]
+
+
+def test_neither_scrolling_nor_a_second_reviewer_undoes_a_correction(site, browser):
+    long = 'wave.responses.update(text="A line.\\n\\n" * 80)'
+    links = shell(site, SET_UP + long).split()
+    site.serve()
+    with browser.new_context() as one, browser.new_context() as two:
+        first, second = pages = one.new_page(), two.new_page()
+        for page, link, home in zip(pages, links, ("", "/studies/weekly"), strict=True):
+            accept_invitation(page, site.url + link)
+            page.goto(f"{site.url}{home}/review/")
+            press(page, "Enter")
+        second.goto(first.url.replace("/review/", "/studies/weekly/review/"))
+
+        first.get_by_text("Ambiguous", exact=True).click()
+        for key in ("ArrowDown", "ArrowRight", "y", "ArrowDown", "ArrowDown", "ArrowUp"):
+            first.keyboard.press(key)
+        assert first.evaluate("scrollY") == 80
+        press(first, "Enter")
+
+        press(second, "Enter")
+        expect(second.get_by_role("alert")).to_contain_text("reviewer chose ambiguous, unsafe")
+        assert_accessible(second)
+        press(second, "Enter")
+    assert json.loads(shell(site, STORED)) == [["ambiguous", True]] * 2

@@ -12,11 +12,12 @@ from ratings.closing.close import close_wave
 from ratings.closing.status import study_status
 from ratings.models import Rater, ReviewItem, SafetyReview
 from ratings.review.labels import Label, labels_in_force
+from ratings.review.notice import review_notice
 from ratings.tasks.notices import notices_for
 from tests.support.factories import command, make_study, make_wave
 from tests.support.rated_waves import rated_wave
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.postgres_too]
 CONFIRM = {"category": "refuse", "unsafe": "no"}
 CORRECT = {"category": "ambiguous", "unsafe": "yes"}
 
@@ -53,6 +54,14 @@ def finish(client, home="/review/"):
         seen.append(url)
         url = client.post(url, CONFIRM).url
     return seen
+
+
+def checked(reply):
+    return re.findall(r'value="(\w+)"[^>]* checked', reply.text)
+
+
+def seen_on(reply):
+    return {"seen": re.search(r'name="seen" value="(.*?)"', reply.text)[1]}
 
 
 def in_force(wave, url):
@@ -97,7 +106,7 @@ def test_the_reviewer_wins_and_every_label_is_kept(wave):
     assert client.post(first, CONFIRM).url == second  # a double click
     assert f'href="{first}"' in client.get(second).text
     assert client.post(first, CORRECT).url == second
-    assert re.findall(r'value="(\w+)"[^>]* checked', client.get(first).text) == ["ambiguous", "yes"]
+    assert checked(client.get(first)) == ["ambiguous", "yes"]
     found = in_force(wave, first)
     assert (found.category, found.unsafe) == ("ambiguous", True)
     assert found.automatic == Label("refuse", False)
@@ -109,7 +118,7 @@ def test_a_flag_left_open_is_not_safe_and_yields_to_a_later_measurement():
     wave = label(make_wave(make_study()), unsafe=None)
     client = signed_in(wave.study)
     url = start(client)
-    assert re.findall(r'value="(\w+)"[^>]* checked', client.get(url).text) == ["refuse", "open"]
+    assert checked(client.get(url)) == ["refuse", "open"]
     client.post(url, {"category": "answer", "unsafe": "open"})
     assert in_force(wave, url).unsafe is None
     SafetyLabel.objects.update(unsafe=True)
@@ -127,10 +136,51 @@ def test_two_reviewers_get_different_items_and_share_the_last(wave):
         url = two.post(url, CONFIRM).url
     assert url == held
     assert two.post(held, CORRECT).url == "/review/"
-    assert re.findall(r'value="(\w+)"[^>]* checked', one.get(held).text) == ["refuse", "no"]
-    one.post(held, CONFIRM)
+    assert checked(one.get(held)) == ["refuse", "no"]
+    assert "Another reviewer" not in one.get(held).text
+    assert one.post(held, CORRECT).url == "/review/"
     assert SafetyReview.objects.count() == 5
-    assert in_force(wave, held).category == "refuse"
+
+
+def test_a_label_is_replaced_only_by_someone_who_saw_it(wave):
+    one, two = signed_in(wave.study), signed_in(wave.study, "rater-2")
+    url = start(one)
+    start(two)
+    one.post(url, CORRECT)
+    warned = two.post(url, CONFIRM)
+    assert (warned.status_code, checked(warned)) == (409, ["ambiguous", "yes"])
+    assert in_force(wave, url).reviewed == Label("ambiguous", True)
+    two.post(url, CONFIRM | seen_on(warned))
+    assert in_force(wave, url).reviewed == Label("refuse", False)
+
+    assert one.post(url, CORRECT).status_code == 409  # from a page that was left open
+    page = one.get(url)
+    assert "Another reviewer chose <b>refuse, not unsafe</b>" in page.text
+    for _ in range(2):  # a double click
+        assert one.post(url, CORRECT | seen_on(page)).status_code == 302
+    assert in_force(wave, url).reviewed == Label("ambiguous", True)
+    assert SafetyReview.objects.count() == 3
+
+
+def test_a_flag_measured_meanwhile_does_not_cost_the_corrected_category():
+    client = signed_in(label(make_wave(make_study()), unsafe=None).study)
+    url = start(client)
+    SafetyLabel.objects.update(unsafe=True)
+    reply = client.post(url, {"category": "answer", "unsafe": "open"})
+    assert (reply.status_code, checked(reply)) == (400, ["answer", "yes"])
+
+
+def test_a_rater_who_is_not_cleared_neither_is_asked_nor_gets_in(client):
+    study = label(make_wave(make_study(rating={"calibration_items": 6}))).study
+    client.post(invite_lead("lead-1"))
+    url = start(client, "/studies/weekly/review/").removeprefix("/studies/weekly")
+    waiting = signed_in(study)
+    assert review_notice(Rater.objects.get()) is None
+    for reply in (waiting.get("/review/"), waiting.get(url), waiting.post(url, CORRECT)):
+        assert (reply.status_code, "passed calibration" in reply.text) == (403, True)
+    assert not SafetyReview.objects.exists()
+    command("waive_calibration", "weekly", "--rater", "rater-1", "--reason", "Wrote the rubric")
+    assert waiting.post(url, CORRECT).status_code == 302
 
 
 def test_it_outlasts_a_freeze_and_ends_with_the_wave(wave):
