@@ -11,47 +11,53 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from ratings.rendering import formulas, scripts
+from ratings.rendering import formulas, mathml, scripts, signs
 from ratings.rendering.code import code_block
-from ratings.rendering.completeness import keeps_text
+from ratings.rendering.completeness import markdown_is_whole
 
 LONGEST_FORMATTED = 30_000
 
-# Escapes (\" in JSON), underscores (__init__) and stars between operands (2*3*4).
-_LITERAL = re.compile(r"\\[!-/:-@\[-_{-~]|_+|(?<=[A-Za-z0-9)\]])\*+(?=[A-Za-z0-9(])")
-_CONTROL_PICTURES = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n\r"}
+# Escapes (\" in JSON) and underscores (__init__).
+_LITERAL = re.compile(r"\\[!-/:-@\[-_{-~]|_+")
+# Control characters show nothing, and the two overrides would show "12" as "21".
+_UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202d\u202e]")
 _CLEANER = nh3.Cleaner(
     tags={"p", "h3", "ul", "ol", "blockquote", "table"}
     | {"li", "hr", "em", "strong", "code", "pre", "span", "figure", "figcaption"}
     | {"thead", "tbody", "tr", "th", "td"}
-    | formulas.MATHML_TAGS,
+    | mathml.TAGS,
     attributes={
         "*": {"dir"},
         "li": {"value"},
+        "ol": {"class"},
         "table": {"tabindex"},
         "span": {"class"},
-        **{tag: set(formulas.MATHML_ATTRIBUTES) for tag in formulas.MATHML_TAGS},
+        **{tag: set(mathml.ATTRIBUTES) for tag in mathml.TAGS},
     },
 )
 
 
 def render(text: str) -> str:
     """Safe HTML with no links or images. Text that formatting would damage stays plain."""
-    text = text.translate(_CONTROL_PICTURES)
+    text = _UNSEEN.sub(_picture, text).replace("\r\n", "\n").replace("\r", "\n")
     return _formatted(text) if len(text) <= LONGEST_FORMATTED else _plain(text)
 
 
 # Every response is shown to several raters, and every prompt many times.
 @lru_cache(maxsize=4096)
 def _formatted(text: str) -> str:
-    tokens = _MARKDOWN.parse(text)
-    # Surplus table cells and very deep nesting are dropped by the parser.
-    if not keeps_text(text, "".join(token.info + token.content for token in tokens)):
+    tokens = _MARKDOWN.parse(text, {"has_aligned_lines": signs.has_aligned_lines(text)})
+    if not markdown_is_whole(text, tokens):
         return _plain(text)
     for token in tokens:
         _adjust(token)
     scripts.set_directions(tokens)
     return _CLEANER.clean(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+
+
+def _picture(unseen: re.Match[str]) -> str:
+    code = ord(unseen[0])
+    return chr(0x2400 + code) if code < 32 else f"<U+{code:04X}>"
 
 
 def _plain(text: str) -> str:
@@ -64,6 +70,8 @@ def _adjust(token: Token) -> None:
         token.tag = "h3"  # below the page's own headings
     if token.type == "list_item_open" and token.info:
         token.attrSet("value", token.info)  # the number as written, not as counted
+    if token.type == "ordered_list_open" and token.markup == ")":
+        token.attrSet("class", "bracketed")
     if token.type == "table_open":
         token.attrSet("tabindex", "0")  # a wide one scrolls, which must work by keyboard too
 
@@ -94,10 +102,15 @@ def _parser() -> MarkdownIt:
     )
     parser.inline.ruler.before("backticks", "formula", formulas.inline_rule)
     parser.inline.ruler.before("backticks", "literal", _literal_rule)
-    parser.inline.ruler.at("emphasis", scripts.emphasis_rule)
+    parser.inline.ruler.at("emphasis", signs.emphasis_rule)
+    for name, (rule, interrupts) in signs.BLOCK_RULES.items():
+        parser.block.ruler.at(name, rule, {"alt": interrupts})
+    parser.block.ruler.before("code", "aligned", signs.aligned_rule)
+    parser.block.ruler.after("paragraph", "end_of_list", signs.ends_list, {"alt": ["list"]})
     parser.block.ruler.before("table", "formula", formulas.block_rule, {"alt": ["paragraph"]})
     parser.add_render_rule("fence", _render_code)
     parser.add_render_rule("code_block", _render_code)
+    parser.add_render_rule("aligned", _render_code)
     parser.add_render_rule("formula", _render_formula)
     return parser
 

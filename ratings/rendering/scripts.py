@@ -1,10 +1,9 @@
-"""What Markdown gets wrong in right-to-left scripts, and in those written without spaces."""
+"""What Markdown gets wrong in right-to-left scripts."""
 
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
 
 
@@ -29,15 +28,3 @@ def _is_mostly_right_to_left(text: str) -> bool:
     initials = (next(filter(str.isalpha, word), " ") for word in text.split())
     words = Counter(map(unicodedata.bidirectional, initials))
     return words["R"] + words["AL"] > words["L"]
-
-
-def emphasis_rule(state: StateInline, silent: bool) -> bool:
-    """Let stars open and close beside CJK punctuation, where Markdown asks for a space."""
-    start, known = state.pos, len(state.delimiters)
-    if not emphasis.tokenize(state, silent):
-        return False
-    before, after = state.src[start - 1 : start] or " ", state.src[state.pos : state.pos + 1] or " "
-    if any(unicodedata.east_asian_width(side) in ("W", "F") for side in (before, after)):
-        for star in state.delimiters[known:]:
-            star.open, star.close = not after.isspace(), not before.isspace()
-    return True
