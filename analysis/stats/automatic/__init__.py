@@ -1,0 +1,1 @@
+"""The alarms that need no rater. docs/automatic-alarms.md gives the methods."""
