@@ -1,20 +1,25 @@
-"""Searching the responses."""
+"""The page that lists and searches the responses."""
 
+from array import array
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
-from django.db.models import Q
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from analysis.charts.study import spoken
-from analysis.pages.answers import readable_responses, with_ratings
+from analysis.pages.answers import Answer, readable_responses, with_ratings
+from analysis.pages.search import NEWEST_FIRST, by_score, matching, passage, pattern_for
 from evaluation.models import Study
+from evaluation.storage.snapshots import until_next_write
 from evaluation.tables.cells import MAX_WEEK
 from ratings.access import lead_required
 
 PAGE_SIZE = 25
+ORDERS = {"": "Newest first", "lowest": "Lowest score first", "highest": "Highest score first"}
+_FILTERS = {"model": "model__name", "week": "wave__number", "domain": "prompt__domain"}
 
 
 class SearchForm(forms.Form):
@@ -22,44 +27,61 @@ class SearchForm(forms.Form):
     model = forms.CharField(required=False, strip=False)
     domain = forms.CharField(required=False, strip=False)
     week = forms.IntegerField(required=False, min_value=1, max_value=MAX_WEEK)
+    sort = forms.ChoiceField(required=False, choices=list(ORDERS.items()))
     page = forms.IntegerField(required=False, min_value=1, max_value=10**6)
 
 
 @require_safe
 @lead_required
-def responses(request: Any, name: str) -> HttpResponse:
-    study, query = get_object_or_404(Study, name=name), SearchForm(request.GET)
-    if not query.is_valid():
+def responses(request: HttpRequest, name: str) -> HttpResponse:
+    study, form = get_object_or_404(Study, name=name), SearchForm(request.GET)
+    if not form.is_valid():
         raise Http404
-    asked = query.cleaned_data
-    every = readable_responses(study)
-    filters = {"model__name": "model", "wave__number": "week", "prompt__domain": "domain"}
-    found = every.filter(**{ours: asked[key] for ours, key in filters.items() if asked[key]})
-    if words := asked["q"]:
-        found = found.filter(
-            Q(text__icontains=words) | Q(prompt__text__icontains=words) | Q(prompt__key=words)
-        )
-    page = asked["page"] or 1
-    # One more than a page tells whether another follows, without counting them all.
-    start = (page - 1) * PAGE_SIZE
-    chosen = list(
-        found.order_by("-wave", "-model", "-prompt").values_list("pk", flat=True)[
-            start : start + PAGE_SIZE + 1
-        ]
+    asked = form.cleaned_data
+    page, pattern = asked.pop("page") or 1, pattern_for(asked["q"])
+    narrowed = any(asked[key] for key in ("q", *_FILTERS))
+    # One pass gives the count and every page. The plain list reads just past its own page.
+    most = None if narrowed or asked["sort"] else page * PAGE_SIZE + 1
+    found = until_next_write(
+        ("search", study.pk, most, *asked.values()), lambda: _found(study, asked, most)
     )
-    shown = every.in_bulk(chosen[:PAGE_SIZE])
+    chosen = found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
+    shown = readable_responses(study).in_bulk(list(chosen))
+    answers = with_ratings(study, [shown[pk] for pk in chosen if pk in shown])
+    domains = study.prompts.exclude(domain="").order_by("domain").values_list("domain", flat=True)
     context = {
         "study": study,
         "asked": asked,
-        "answers": with_ratings(study, [shown[pk] for pk in chosen[:PAGE_SIZE]]),
+        "narrowed": narrowed,
+        "count": len(found),
+        "answers": answers,
+        "rows": [_row(answer, pattern) for answer in answers],
         "earlier": page - 1,
-        "later": page + 1 if len(chosen) > PAGE_SIZE else None,
+        "later": page + 1 if len(found) > page * PAGE_SIZE else None,
         "models": study.study_models.order_by("name").values_list("name", flat=True),
         "weeks": study.waves.weekly().values_list("number", flat=True),
-        "domains": study.prompts.exclude(domain="")
-        .order_by("domain")
-        .values_list("domain", flat=True)
-        .distinct(),
+        "domains": domains.distinct(),
+        "orders": ORDERS,
         "primary": spoken(study.design.rating.primary_criterion),
     }
     return render(request, "analysis/responses.html", context)
+
+
+def _found(study: Study, asked: dict[str, Any], most: int | None) -> Sequence[int]:
+    filters = {field: asked[key] for key, field in _FILTERS.items() if asked[key]}
+    found = readable_responses(study).filter(**filters).order_by(*NEWEST_FIRST)
+    if asked["q"]:
+        found = matching(study, found, asked["q"])
+    if asked["sort"]:
+        found = by_score(study, found, lowest=asked["sort"] == "lowest")
+    return array("q", found.values_list("pk", flat=True)[:most])  # a fifth of a list's memory
+
+
+def _row(answer: Answer, pattern: str) -> dict[str, object]:
+    prompt = answer.response.prompt
+    return {
+        "answer": answer,
+        "prompt": passage(prompt.text or prompt.key, pattern, 120),
+        "key": passage(prompt.key, pattern, 120),
+        "text": passage(answer.response.text, pattern, 220),
+    }
