@@ -6,6 +6,8 @@ from uuid import UUID
 from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
@@ -13,7 +15,7 @@ from ratings.access import lead_required
 from ratings.access.sessions import current_lead, current_rater, renew
 from ratings.meetings import actions, forms
 from ratings.meetings.agenda import attendees, end_meeting
-from ratings.meetings.minutes import Minutes, minutes_of, minutes_text
+from ratings.meetings.minutes import minutes_of, minutes_text
 from ratings.meetings.state import meeting_state
 from ratings.models import Meeting, Rater
 
@@ -89,23 +91,25 @@ def act(request: HttpRequest, id: UUID, action: str) -> HttpResponse:
 @require_safe
 @lead_required
 def minutes(request: HttpRequest, id: UUID) -> HttpResponse:
-    context = {"minutes": _minutes_within_reach(request, id), "meeting_id": id}
+    context = {"minutes": minutes_of(_within_reach(request, id)), "meeting_id": id}
     return render(request, "ratings/meetings/minutes.html", context)
 
 
 @require_safe
 @lead_required
 def minutes_file(request: HttpRequest, id: UUID) -> HttpResponse:
+    meeting = _within_reach(request, id)
+    name = f"{meeting.wave.study.name}-{slugify(str(meeting.wave))}-minutes.txt"
     return HttpResponse(
-        minutes_text(_minutes_within_reach(request, id)) + "\n",
+        minutes_text(minutes_of(meeting)) + "\n",
         content_type="text/plain; charset=utf-8",
-        headers={"Content-Disposition": 'attachment; filename="minutes.txt"'},
+        headers={"Content-Disposition": content_disposition_header(True, name)},
     )
 
 
-def _minutes_within_reach(request: HttpRequest, id: UUID) -> Minutes:
+def _within_reach(request: HttpRequest, id: UUID) -> Meeting:
     studies = request.lead.studies()  # type: ignore[attr-defined]
-    return minutes_of(get_object_or_404(Meeting, public_id=id, wave__study__in=studies))
+    return get_object_or_404(Meeting, public_id=id, wave__study__in=studies)
 
 
 def _carry_out(action: str, visitor: _Visitor, given: dict) -> None:

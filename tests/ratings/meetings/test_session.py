@@ -205,7 +205,9 @@ def test_the_minutes_keep_a_note_as_text(room):
     for part in ("1 of 2 responses", "R01: 0, R02: 5, R03: 3", "0, backed by R01, R02, R03"):
         assert part in text
     assert "   Note       <b>Wrong</b> sum\n              \\x1b[31mtwice\n" in text
-    assert room.lead.get(f"{room.path}minutes.txt").text == text
+    download = room.lead.get(f"{room.path}minutes.txt")
+    assert download.text == text
+    assert '"secret-study-week-1-minutes.txt"' in download["Content-Disposition"]
     page = room.lead.get(f"{room.path}minutes/").text
     assert "&lt;b&gt;Wrong" in page
     assert "secret-model" not in page + text
