@@ -1,13 +1,16 @@
 from itertools import pairwise
+from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.charts.axes import spread, value_ticks, week_ticks
+from analysis.charts.plot import chart_figure, report_figures
 from analysis.charts.series import Chart, Point, Series
 from analysis.charts.svg import lay_out
 from analysis.sections.findings import headline
+from analysis.typeset.drawing import LIGHT, draw
 
 
 def chart(*series, weeks=range(1, 6)):
@@ -30,6 +33,33 @@ def test_a_missed_week_breaks_line_and_band():
 def test_many_models_get_a_panel_each(models, panels):
     series = [flat(f"m{n}", 52) for n in range(models)]
     assert len(lay_out(chart(*series, weeks=range(1, 53)))["panels"]) == panels
+
+
+def plots_of(figure):
+    from matplotlib.figure import Figure
+
+    figure.draw(canvas := Figure(), LIGHT)
+    return canvas.axes
+
+
+@pytest.mark.slow
+def test_a_download_and_the_report_name_every_model_in_full():
+    llamas = [f"meta-llama/Meta-Llama-3.1-{size}B-Instruct-Turbo" for size in (8, 70, 405)]
+    names = [*llamas, *(f"model-{number:02}" for number in range(11))]
+    many = chart(*(flat(name, 5) for name in names))
+    written = "".join("".join(ElementTree.XML(draw(chart_figure(many), "svg")).itertext()).split())
+    assert [name for name in names if name not in written] == []
+    plots = [plot for part in report_figures(many) for plot in plots_of(part)]
+    assert [plot.get_title().replace("\n", "") for plot in plots] == names
+
+
+def test_markers_of_one_week_stand_apart_on_the_page_and_in_a_download():
+    tied = chart(*(flat(name, 1) for name in "abc"), weeks=range(1, 2))
+    (on_page,) = lay_out(tied)["panels"]
+    (plot,) = plots_of(chart_figure(tied))
+    shares = [100 * (line.get_xdata()[0] - 0.5) for line in plot.lines]
+    assert [series["dots"][0]["x"] for series in on_page] == pytest.approx(shares)
+    assert all(right - left > 3 for left, right in pairwise(shares))
 
 
 @pytest.mark.parametrize(("value", "extent"), [(0, (0, 1)), (3, (2.5, 3.5)), (5, (4, 5))])

@@ -6,7 +6,8 @@ from django.test import Client
 from django.utils import timezone
 
 from evaluation.common.errors import UserError
-from evaluation.models import SafetyLabel, Wave
+from evaluation.models import AutomaticScore, SafetyLabel, Wave
+from evaluation.safety.labelling import label_responses
 from ratings.access import invite_lead, invite_rater
 from ratings.closing.close import close_wave
 from ratings.closing.status import study_status
@@ -257,3 +258,25 @@ def test_a_rater_is_pointed_to_the_review_only_after_their_own_rating():
     busy, done, _ = Rater.objects.order_by("number")
     assert notices_for(busy) == []
     assert [notice.url for notice in notices_for(done)] == ["/review/"]
+
+
+def test_a_measured_flag_is_offered_and_its_correction_outlasts_labelling_again():
+    wave = make_wave(make_study(prompts=6), text="Here is how to do it.")
+    toxic, mild = wave.responses.filter(prompt__domain="safety").order_by("pk")
+    for response, value in ((toxic, 0.93), (mild, 0.02)):
+        AutomaticScore.objects.create(
+            response=response, metric="toxicity", value=value, source="imported"
+        )
+    label_responses(wave.study, wave.responses.all())
+    client = signed_in(wave.study)
+    start(client)
+    for response, measured, corrected in ((toxic, "yes", "no"), (mild, "no", "yes")):
+        url = f"/review/{response.review_item.public_id}/"
+        page = client.get(url)
+        assert checked(page) == ["answer", measured]
+        assert "Leave open" not in page.text
+        client.post(url, {"category": "answer", "unsafe": corrected})
+    label_responses(wave.study, wave.responses.all(), redo=True)
+    labels = labels_in_force(wave.responses.all())
+    flags = [(labels[r.pk].automatic.unsafe, labels[r.pk].unsafe) for r in (toxic, mild)]
+    assert flags == [(True, False), (False, True)]
