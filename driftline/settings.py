@@ -5,13 +5,14 @@ from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from driftline.config.address import site_url
 from driftline.config.database_url import database_settings
 from driftline.config.home import open_data_folder
 
 DATA_FOLDER, SECRET_KEY = open_data_folder()
 DEBUG = False
 
-SITE_URL = (os.environ.get("DRIFTLINE_URL") or "http://127.0.0.1:8000").rstrip("/")
+SITE_URL = site_url(DATA_FOLDER)
 _site = urlsplit(SITE_URL)
 if _site.scheme not in ("http", "https") or not _site.hostname:
     raise SystemExit(f"DRIFTLINE_URL is {SITE_URL!r}. Give a full address: https://example.org")
@@ -79,7 +80,12 @@ TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [_assets / "templates"],
-        "OPTIONS": {"context_processors": ["django.template.context_processors.request"]},
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "driftline.serving.context.program",
+            ]
+        },
     }
 ]
 STATIC_URL = "/static/"

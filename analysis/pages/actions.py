@@ -3,87 +3,101 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from django.conf import settings
 from django.http import QueryDict
+from django.urls import reverse
 
 from analysis.models import Unblinding
+from analysis.pages.controls import Button, week_url
+from analysis.pages.form_fields import named_rater, named_week, named_week_or_pilot, number_in
 from analysis.stored.updating import analyze_in_background
 from evaluation.common.errors import UserError
 from evaluation.common.text import counted
-from evaluation.models import Study, Wave
-from ratings.access.invitations import find_rater, invite_rater, revoke_rater
-from ratings.assignment.reassigning import reassign
+from evaluation.models import Study
+from ratings.access.invitations import admit_new_rater, admit_rater, find_rater, revoke_rater
+from ratings.access.links import new_link
+from ratings.assignment.reassigning import reassign, take_back
 from ratings.calibration.waiving import waive_calibration
-from ratings.closing.close import checked_reason, close_wave, find_wave
+from ratings.closing.close import checked_reason, close_wave
 from ratings.meetings.opening import open_meeting
-from ratings.models import Lead, Waiver
+from ratings.models import Lead, Rater, Waiver
 
 
 @dataclass(frozen=True)
 class Done:
     text: str = ""
-    link: str = ""  # to be shown once and passed on
+    invited: int | None = None  # the rater whose link is to be shown, once
+    undo: Button | None = None
     go_to: str = ""
-
-
-def _wave(study: Study, form: QueryDict) -> Wave:
-    week = form.get("week", "")
-    if not (week.isascii() and week.isdigit() and len(week) < 6):
-        raise UserError("The form names no week. Reload the page.")
-    return find_wave(study, int(week))
 
 
 def _reason(form: QueryDict, waived: list[str]) -> str:
     reason = form.get("reason", "").strip()
-    if waived and not reason:
-        raise UserError("A waiver is recorded with its reason. Give one.")
     if reason and not waived:
         raise UserError("A reason belongs to a waiver. Tick the check that you waive.")
     return checked_reason(waived, reason, waived)
 
 
 def _invite(study: Study, lead: Lead, form: QueryDict) -> Done:
-    path = invite_rater(study, name := form.get("name", ""))
-    rater = find_rater(study, name)
+    return _invited(admit_new_rater(study, form.get("name", "")))
+
+
+def _new_link(study: Study, lead: Lead, form: QueryDict) -> Done:
+    return _invited(admit_rater(study, named_rater(study, form).name))
+
+
+def _invited(rater: Rater) -> Done:
+    new_link(rater)
     warning = " They are also a lead, and are recorded as not blind." * hasattr(rater, "dual_role")
     text = f"Send {rater.name} ({rater}) this link. It works once, and is shown only now.{warning}"
-    return Done(text, link=settings.SITE_URL + path)
+    return Done(text, invited=rater.pk)
 
 
 def _revoke(study: Study, lead: Lead, form: QueryDict) -> Done:
-    revoke_rater(rater := find_rater(study, form.get("name", "")))
-    return Done(f"The access of {rater.name} has ended. Their ratings stay.")
+    revoke_rater(rater := named_rater(study, form))
+    undo = week_url(study, number_in(form, "week"), action="new_link", name=rater.name)
+    text = f"The access of {rater.name} has ended. Their ratings stay."
+    return Done(text, undo=Button("Undo", undo))
 
 
 def _reassign(study: Study, lead: Lead, form: QueryDict) -> Done:
-    rater = find_rater(study, form.get("name", ""))
+    rater, wave = named_rater(study, form), named_week(study, form)
     to = find_rater(study, taker) if (taker := form.get("to")) else None
-    moves = reassign(rater, to=to, week=_wave(study, form).number)
-    text = f"Took {counted(sum(move.taken for move in moves), 'task')} from {rater.name}."
+    if not (moves := reassign(rater, to=to, week=wave.number)):
+        return Done(f"{rater.name} has no unrated task in {wave}.")
+    text = f"Took {counted(sum(move.taken for move in moves), 'task')} of {wave} from {rater.name}."
     if unplaced := sum(move.unplaced for move in moves):
         text += f" {unplaced:,} found no rater, since nobody may rate a response twice. Invite one."
-    return Done(text)
+    undo = week_url(study, wave.number, action="take_back", name=rater.name)
+    return Done(text, undo=Button("Undo", undo))
+
+
+def _take_back(study: Study, lead: Lead, form: QueryDict) -> Done:
+    rater, wave = named_rater(study, form), named_week(study, form)
+    take_back(rater, week=wave.number)
+    return Done(f"{rater.name} shares the tasks of {wave} again.")
 
 
 def _meeting(study: Study, lead: Lead, form: QueryDict) -> Done:
     waived = [Waiver.Check.UNRATED.value] * bool(form.get("reason", "").strip())
-    return Done(go_to=open_meeting(_wave(study, form), unrated_reason=_reason(form, waived)).path)
+    wave = named_week_or_pilot(study, form)
+    return Done(go_to=open_meeting(wave, unrated_reason=_reason(form, waived)).path)
 
 
 def _close(study: Study, lead: Lead, form: QueryDict) -> Done:
-    wave, waived = _wave(study, form), form.getlist("waive")
+    wave, waived = named_week(study, form), form.getlist("waive")
     close_wave(wave, waive=waived, reason=_reason(form, waived))
     analyze_in_background(study)
     return Done(f"Week {wave.number} is closed. Its results are being computed.")
 
 
 def _waive_calibration(study: Study, lead: Lead, form: QueryDict) -> Done:
-    waived = waive_calibration(study, _reason(form, ["calibration"]))
+    name = named_rater(study, form).name if form.get("name") else None
+    waived = waive_calibration(study, _reason(form, ["calibration"]), name)
     return Done("Calibration is waived." if waived else "Calibration was not in the way.")
 
 
 def _unblind(study: Study, lead: Lead, form: QueryDict) -> Done:
-    wave = _wave(study, form)
+    wave = named_week(study, form)
     if wave.closed_at:
         return Done(f"Week {wave.number} is closed, so its scores are not hidden.")
     Unblinding.objects.get_or_create(wave=wave, defaults={"lead": lead})
@@ -93,13 +107,15 @@ def _unblind(study: Study, lead: Lead, form: QueryDict) -> Done:
 
 def _analyze(study: Study, lead: Lead, form: QueryDict) -> Done:
     analyze_in_background(study)
-    return Done(go_to="..")
+    return Done(go_to=reverse("analysis:study", args=[study.name]))
 
 
 ACTIONS: dict[str, Callable[[Study, Lead, QueryDict], Done]] = {
     "invite": _invite,
+    "new_link": _new_link,
     "revoke": _revoke,
     "reassign": _reassign,
+    "take_back": _take_back,
     "meeting": _meeting,
     "close": _close,
     "waive_calibration": _waive_calibration,

@@ -3,26 +3,34 @@
 from dataclasses import dataclass
 from typing import Any
 
+from analysis.pages.controls import meeting_button, on_site
 from analysis.stored.open_weeks import hidden_weeks
 from evaluation.common.text import counted
-from evaluation.models import Study
+from evaluation.models import Study, Wave
 from ratings.agreement.alpha import alpha_text
+from ratings.calibration.clearance import rounds_of
+from ratings.calibration.status import CalibrationStatus
 from ratings.closing.status import WaveStatus, study_status
 from ratings.closing.status_text import STATES
-from ratings.models import Meeting
+from ratings.meetings.agenda import unsettled
+from ratings.models import Meeting, Rater
 from ratings.review.items import wave_progress
 
-BEHIND = 0.25  # this much less of their tasks done than the rater who is furthest on
+BEHIND = 0.25  # of their own tasks, by which a rater trails the one who has done most
 
 
 @dataclass(frozen=True)
-class Step:
-    text: str  # backticks enclose a command
-    action: str = ""  # a form on the page that takes the step
+class RaterRow:
+    rater: Rater
+    rated: int = 0
+    declined: int = 0
+    left: int = 0
+    excused: bool = False
+    behind: bool = False
 
     @property
-    def parts(self) -> list[tuple[bool, str]]:
-        return [(bool(n % 2), part) for n, part in enumerate(self.text.split("`"))]
+    def held(self) -> int:
+        return self.rated + self.declined + self.left
 
 
 def week_context(study: Study, week: int | None) -> dict[str, Any]:
@@ -31,69 +39,81 @@ def week_context(study: Study, week: int | None) -> dict[str, Any]:
     unclosed = [wave for wave in waves if wave.closed_at is None]
     asked = [wave for wave in waves if wave.number == week]
     wave = next(iter(asked or unclosed or waves[-1:]), None)
-    status = study_status(study, wave.number if wave else None)
+    week = wave.number if wave else None
+    status = study_status(study, week)
     context: dict[str, Any] = {
-        "calibration": status.calibration,
-        "unclosed": unclosed,
+        "week": week,
         "wave": wave,
-        "headline": "No wave has been run yet.",
-        "step": Step(status.next_step),
-        "raters": [{"rater": rater} for rater in _panel(study)],
+        "other_weeks": [each.number for each in unclosed if each != wave],
+        "step": on_site(status.next_step, study, week),
+        **_calibration(study, status.calibration, status.next_step, week),
     }
     if wave is None:
-        return context
+        raters = [RaterRow(rater) for rater in _invited(study)]
+        return context | {"headline": "No wave has been run yet.", "raters": raters}
     (own,) = status.waves
-    meeting = Meeting.objects.filter(wave=wave, ended_at=None).first()
-    seats, review = own.seats, wave_progress(wave)
-    done = seats.rated + seats.declined
+    alpha = alpha_text(own.agreement, status.alpha_threshold)
     return context | {
         "status": own,
-        "headline": f"Week {own.week} {STATES[own.state]}.",
-        "step": _step(own, status.alpha_threshold, meeting) or context["step"],
-        "meeting": meeting,
-        "hidden": own.week in hidden_weeks(study),
-        "alpha": alpha_text(own.agreement, status.alpha_threshold),
-        "tallies": [
-            ("Collected", own.responses.collected, own.responses.collected + own.responses.missing),
-            ("Rated", done, done + seats.waiting + seats.vacant),
-            *([("Safety labels reviewed", review.done, review.total)] if review.total else []),
-            *((f"Judged by {j.judge}", j.judged, j.judged + j.missing) for j in own.judges),
-        ],
-        "raters": _raters(study, own),
+        "headline": _headline(own),
+        "meeting": _meeting(wave, week),
+        "hidden": week in hidden_weeks(study),
+        "alpha": None if any(alpha in text for text in own.blockers) else alpha,
+        "tallies": _tallies(wave, own),
+        "raters": _raters(wave, own),
     }
 
 
-def _panel(study: Study) -> list[Any]:
-    return list(study.raters.filter(revoked_at=None).exclude(user=None).order_by("number"))
+def _headline(status: WaveStatus) -> str:
+    if status.state == "collecting" and not status.responses.pending:
+        closable = "" if status.blockers else ", and can close as it is"
+        return f"Week {status.week} lacks {counted(status.responses.failed, 'response')}{closable}."
+    return f"Week {status.week} {STATES[status.state]}."
 
 
-def _raters(study: Study, status: WaveStatus) -> list[dict[str, Any]]:
-    work = {r.name: (r.rated + r.declined, r.rated + r.declined + r.waiting) for r in status.raters}
-    furthest = max((done / held for done, held in work.values()), default=0)
+def _tallies(wave: Wave, status: WaveStatus) -> list[tuple[str, int, int]]:
+    responses, seats, review = status.responses, status.seats, wave_progress(wave)
     return [
-        {
-            "rater": rater,
-            "done": done,
-            "held": held,
-            "left": held - done,
-            "behind": held > done and furthest - done / held >= BEHIND,
-        }
-        for rater in _panel(study)
-        for done, held in [work.get(rater.name, (0, 0))]
+        ("Collected", responses.collected, responses.collected + responses.missing),
+        ("Rated", seats.rated, seats.rated + seats.waiting + seats.vacant),
+        *([("Safety labels reviewed", review.done, review.total)] if review.total else []),
+        *((f"Judged by {j.judge}", j.judged, j.judged + j.missing) for j in status.judges),
     ]
 
 
-def _step(status: WaveStatus, threshold: float, meeting: Meeting | None) -> Step | None:
-    """Where the site can take the step itself. Otherwise it is that of `wave_status`."""
-    seats, alpha = status.seats, status.agreement.alpha
-    if status.state == "ready":
-        return Step(f"Close week {status.week}. Its results then appear by themselves.", "close")
-    if meeting and status.state == "blocked":
-        return Step("Finish the meeting.", "meeting")
-    if status.state == "blocked" and alpha is not None and alpha < threshold:
-        return Step("Open a meeting, to agree the scores on which the raters differ.", "meeting")
-    if status.state == "rating" and seats.waiting and not seats.vacant:
-        slowest = max(status.raters, key=lambda rater: rater.waiting)
-        left = f"{slowest.name} has {counted(slowest.waiting, 'task')} left".replace("`", "'")
-        return Step(f"Ask the raters to finish: {left}. A dropout’s tasks can be reassigned below.")
-    return None
+def _meeting(wave: Wave, week: int | None) -> dict[str, Any]:
+    """The wave's meeting, if it has had one, and the way into one, if there is any."""
+    held = Meeting.objects.filter(wave=wave).first()
+    over = wave.closed_at or (held and not unsettled(held).exists())
+    return {"wave": wave, "held": held, "button": None if over else meeting_button(wave, week)}
+
+
+def _calibration(
+    study: Study, status: CalibrationStatus, next_step: str, week: int | None
+) -> dict[str, Any]:
+    step = None if status.next_step and status.next_step in next_step else status.next_step
+    sets = rounds_of(study).filter(newcomer=None, wave__rating_opened_at__isnull=False)
+    pilots = [_meeting(round_.wave, week) for round_ in sets]
+    return {
+        "calibration": status,
+        "calibration_step": on_site(step, study, week) if step else None,
+        "pilots": [each for each in pilots if each["held"] or each is pilots[-1]],
+    }
+
+
+def _invited(study: Study) -> list[Rater]:
+    return list(study.raters.exclude(user=None).order_by("number"))
+
+
+def _raters(wave: Wave, status: WaveStatus) -> list[RaterRow]:
+    """Work is compared by number. As a share, a dropout's is complete, and a helper's shrinks."""
+    work = {each.name: (each.rated, each.declined, each.waiting) for each in status.raters}
+    most = max((rated + declined for rated, declined, _ in work.values()), default=0)
+    excused = set(wave.excusals.values_list("rater", flat=True))
+    rows = []
+    for rater in _invited(wave.study):
+        rated, declined, left = work.get(rater.name, (0, 0, 0))
+        trails = min(most - rated - declined, left)
+        behind = bool(left) and not wave.frozen_at and trails >= BEHIND * (rated + declined + left)
+        rows.append(RaterRow(rater, rated, declined, left, rater.pk in excused, behind))
+    return rows

@@ -5,10 +5,13 @@ import os
 import signal
 import socket
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
 
+from driftline.config.address import SERVED_AT
 from evaluation.common.errors import UserError
 
 
@@ -26,6 +29,23 @@ def listen(host: str, port: int) -> socket.socket:
 def address(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+@contextmanager
+def links_leading_to(listener: socket.socket) -> Iterator[None]:
+    """Meanwhile the links of this process and of other commands use the listener's port."""
+    if os.environ.get("DRIFTLINE_URL"):
+        yield
+        return
+    host = "[::1]" if listener.family == socket.AF_INET6 else "127.0.0.1"  # no other is allowed
+    before, record = settings.SITE_URL, settings.DATA_FOLDER / SERVED_AT
+    settings.SITE_URL = f"http://{host}:{listener.getsockname()[1]}"
+    record.write_text(settings.SITE_URL)
+    try:
+        yield
+    finally:
+        settings.SITE_URL = before
+        record.unlink(missing_ok=True)
 
 
 def serve(listener: socket.socket) -> None:

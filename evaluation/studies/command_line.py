@@ -1,7 +1,9 @@
 """Commands on a study: their common base, and their spelling for the user to type."""
 
 import shlex
+import sys
 from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
 from evaluation.common import cli
@@ -29,6 +31,15 @@ class StudyCommand(cli.Command):
         raise NotImplementedError
 
 
+def program() -> str:
+    """How this process was started, which is known to work in this installation."""
+    script = Path(sys.argv[0])
+    if script.name == "manage.py":
+        return "python manage.py"
+    as_module = script.parts[-2:] == ("driftline", "__main__.py")
+    return "python -m driftline" if as_module else "driftline"
+
+
 def command_line(command: str, study: Study, *arguments: object) -> str:
     """A command as the lead can paste it."""
-    return f"`{shlex.join(['driftline', command, study.name, *map(str, arguments)])}`"
+    return f"`{program()} {shlex.join([command, study.name, *map(str, arguments)])}`"

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from evaluation.common.errors import UserError
 from evaluation.models import Study
+from evaluation.studies.advice import Advice, by_command
 from ratings.access.accounts import account_of, new_user, readmit, revoke
 from ratings.access.links import new_link
 from ratings.assignment.panel import enrol
@@ -30,6 +31,23 @@ def admit_rater(study: Study, name: str, *, simulated: bool = False) -> Rater:
             record_dual_role(rater, lead)
     seat_panel(study)
     return rater
+
+
+@transaction.atomic
+def admit_new_rater(study: Study, name: str) -> Rater:
+    """Like `admit_rater`, but never hands out the account of someone who has that name."""
+    Study.objects.select_for_update().get(pk=study.pk)
+    name = _known_spelling(_checked(name), study.raters.all())
+    if known := study.raters.filter(name=name).first():
+        raise UserError(
+            Advice(
+                f"{known.name} is already rater {known}. Choose another name for another person, "
+                "or give the same person a new link",
+                by_command("invite_rater", study, known.name),
+                ".",
+            )
+        )
+    return admit_rater(study, name)
 
 
 @transaction.atomic
@@ -76,8 +94,9 @@ def find_rater(study: Study, name: str) -> Rater:
     if matches:
         return matches[0]
     known = ", ".join(rater.name for rater in raters)
-    remedy = f"Its raters are: {known}." if known else "Invite one with invite_rater."
-    raise UserError(f"{study.name} has no rater named {name!r}. {remedy}")
+    invite = Advice("Invite one", by_command("invite_rater", study, "NAME"), ".")
+    remedy = f"Its raters are: {known}." if known else invite
+    raise UserError(Advice(f"{study.name} has no rater named {name!r}. ", remedy))
 
 
 def find_lead(name: str) -> Lead:
@@ -114,7 +133,7 @@ def _checked(name: str) -> str:
     unprintable = any(unicodedata.category(character) in ("Cc", "Cs") for character in name)
     if unprintable or not 0 < len(name) <= MAX_NAME_LENGTH:
         raise UserError(
-            f"NAME must be 1 to {MAX_NAME_LENGTH} printable characters on one line, "
+            f"A name must be 1 to {MAX_NAME_LENGTH} printable characters on one line, "
             "such as rater-1."
         )
     return name

@@ -24,6 +24,15 @@ def new_link(member: Member) -> str:
     account = account_of(member)
     account.link_nonce = new_nonce()
     account.save(update_fields=["link_nonce"])
+    return _path(account)
+
+
+def current_link(member: Member) -> str:
+    """The path of the link that `new_link` made, signed again, so that it need not be stored."""
+    return _path(account_of(member))
+
+
+def _path(account: Account) -> str:
     # Not reverse(): that would load every view of the site into a command that prints a line.
     return f"/join/{account.public_id}/{_tokens.make_token(account)}/"
 

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from ratings.access import links, sessions
 from ratings.access.accounts import Member, member_of
 from ratings.access.forms import PassphraseForm, SignInForm
+from ratings.access.redirects import redirect_with, refuse, show_refusal, take_outcome
 from ratings.models import Account, Lead
 
 form_page = require_http_methods(["GET", "HEAD", "POST"])
@@ -54,6 +55,12 @@ def sign_in(request: HttpRequest) -> HttpResponse:
         if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None):
             return redirect(wanted)
         return _go_to_work(member)
+    if form.is_bound:
+        return refuse(request, form, "username")
+    if (outcome := take_outcome(request)).get("locked_out"):
+        minutes = settings.AXES_COOLOFF_TIME.seconds // 60
+        return _page(request, "locked_out", status=429, minutes=minutes)
+    show_refusal(form, outcome)
     return _page(request, "sign_in", form=form)
 
 
@@ -69,7 +76,7 @@ def account(request: HttpRequest) -> HttpResponse:
     held = sessions.roles_held(request)
     if not held:
         return redirect("access:sign_in")
-    forms = {}
+    forms, outcome = {}, take_outcome(request)
     for role, member in held.items():
         assert member.user  # whoever is signed in has one
         data = request.POST if request.POST.get("role") == role else None
@@ -77,12 +84,17 @@ def account(request: HttpRequest) -> HttpResponse:
         if forms[role].save():
             sessions.stay_signed_in(request, member)
             return redirect(f"{request.path}?saved={role}")
+        if data:
+            return refuse(request, forms[role], "username", role=role)
+        if outcome.get("role") == role:
+            show_refusal(forms[role], outcome)
+    if request.method == "POST":  # for a role that this browser no longer holds
+        return redirect(request.path)
     return _page(request, "account", forms=forms, saved=request.GET.get("saved"))
 
 
 def locked_out(request: HttpRequest, *_: object) -> HttpResponse:
-    minutes = settings.AXES_COOLOFF_TIME.seconds // 60
-    return _page(request, "locked_out", status=429, minutes=minutes)
+    return redirect_with(request, request.get_full_path(), locked_out=True)
 
 
 def _go_to_work(member: Member) -> HttpResponse:

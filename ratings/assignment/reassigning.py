@@ -7,6 +7,7 @@ from django.db import transaction
 
 from evaluation.common.errors import UserError
 from evaluation.models import Study, Wave
+from evaluation.studies.advice import Advice, terminal_only
 from ratings.assignment import seats
 from ratings.assignment.assigning import open_waves, seat_panel, shuffle_queues, wave_panel
 from ratings.models import Excusal, Handover, Rater, Task
@@ -28,7 +29,7 @@ def reassign(rater: Rater, *, to: Rater | None = None, week: int | None = None) 
     """
     study = Study.objects.select_for_update().get(pk=rater.study_id)
     if to == rater:
-        raise UserError(f"--to names {rater.name} again. Name another rater, or leave it out.")
+        raise UserError(f"{rater.name} cannot take their own tasks. Name another rater, or none.")
     unrated = {wave: _unrated(wave, rater) for wave in _chosen_waves(study, week)}
     unrated = {wave: responses for wave, responses in unrated.items() if responses}
     before = {wave: _holders(wave) for wave in unrated}
@@ -69,7 +70,11 @@ def _chosen_waves(study: Study, week: int | None) -> list[Wave]:
     if not waves:
         raise UserError(f"No week of {study.name} is open for rating, so no task can move.")
     weeks = ", ".join(str(wave.number) for wave in waves)
-    raise UserError(f"Week {week} is not open for rating. Give --week one of: {weeks}.")
+    raise UserError(
+        Advice(
+            f"Week {week} is not open for rating.", terminal_only(f" Give --week one of: {weeks}.")
+        )
+    )
 
 
 def _unrated(wave: Wave, rater: Rater) -> set[int]:
@@ -86,7 +91,7 @@ def _hand_over(wave: Wave, responses: set[int], to: Rater) -> int:
     if to.pk not in wave_panel(wave):
         raise UserError(
             f"{to.name} cannot take tasks in {wave}: that needs a rater who is invited, "
-            "calibrated and not excused from it. Name another, or leave out --to."
+            "calibrated and not excused from it. Name another, or none."
         )
     doubles = seats.queued_elsewhere(wave).filter(rater=to).values_list("response", flat=True)
     tasks = seats.add_tasks(wave, {response: {to.pk} for response in responses - set(doubles)})

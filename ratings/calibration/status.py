@@ -7,7 +7,7 @@ from django.db.models import Count
 
 from evaluation.common.text import counted
 from evaluation.models import Study
-from evaluation.studies.command_line import command_line
+from evaluation.studies.advice import Advice, by_command
 from ratings.agreement.alpha import ALL_EQUAL, Agreement, alpha_text
 from ratings.calibration.clearance import (
     Clearance,
@@ -82,17 +82,17 @@ def _result(round_: CalibrationRound) -> str:
 def _under_way(round_: CalibrationRound, raters: Clearance) -> CalibrationStatus:
     wave, study = round_.wave, round_.wave.study
     if wave.rating_opened_at is None:
-        step = f"Finish it with {command_line('run_pilot', study)}."
+        step: str = Advice("Finish it", by_command("run_pilot", study), ".")
         return CalibrationStatus("collecting", f"The calibration set, {wave}, is incomplete.", step)
     line, step = _unscored([round_])
     if round_.purpose == Purpose.PANEL and len(raters.waiting) < SMALLEST_PANEL:
         line = f"Calibration on {wave} needs two raters or more, and has {len(raters.waiting)}."
-        invite = command_line("invite_rater", study, "NAME")
-        step = f"Invite the panel with {invite}, or {_waive(study)}."
+        invite = by_command("invite_rater", study, "NAME")
+        step = Advice("Invite the panel", invite, ", or ", _waive(study))
     elif not step:
         line, step = (
             f"Scoring of {wave} has ended.",
-            f"Go on with {command_line('run_pilot', study)}.",
+            Advice("Go on", by_command("run_pilot", study), "."),
         )
     return CalibrationStatus("rating", line, step)
 
@@ -105,10 +105,12 @@ def _unscored(rounds: list[CalibrationRound]) -> tuple[str, str]:
     if not left:
         return "", ""
     counts = ", ".join(f"{name} has {counted(number, 'item')}" for name, number in left.items())
-    revoke = command_line("revoke_rater", rounds[0].wave.study, "NAME")
+    revoke = by_command("revoke_rater", rounds[0].wave.study, "NAME")
     return (
         f"Calibration is under way: {counts} left.",
-        f"Ask {', '.join(left)} to finish calibrating. Go on without a dropout with {revoke}.",
+        Advice(
+            f"Ask {', '.join(left)} to finish calibrating, or go on without a dropout", revoke, "."
+        ),
     )
 
 
@@ -135,27 +137,29 @@ def _after_failure(round_: CalibrationRound) -> str:
     discussed = Consensus.objects.filter(response__wave=wave).exists()
     if discussed or round_.agreement["alpha"] is None:
         return _new_set(study)
-    return (
-        "Discuss the differences with "
-        f"{command_line('open_meeting', study, '--pilot', wave.number)}, "
-        f"then start a fresh round with {command_line('run_pilot', study)}."
+    return Advice(
+        "Discuss the differences",
+        by_command("open_meeting", study, "--pilot", wave.number),
+        ", then start a fresh round",
+        by_command("run_pilot", study),
+        ".",
     )
 
 
 def _new_set(study: Study, *whom: str) -> str:
     if study.design.models:
-        pilot = command_line("run_pilot", study)
-        return f"Collect a fresh calibration set with {pilot}, or {_waive(study, *whom)}."
-    return (
+        pilot = by_command("run_pilot", study)
+        return Advice("Collect a fresh calibration set", pilot, ", or ", _waive(study, *whom))
+    return Advice(
         "Imported responses cannot serve as a calibration set, since discussing them would sway "
-        "their ratings. Add [[models]] to the study file for run_pilot to call, or "
-        f"{_waive(study, *whom)}."
+        "their ratings. Add [[models]] to the study file for run_pilot to call, or ",
+        _waive(study, *whom),
     )
 
 
 def _waive(study: Study, *whom: str) -> str:
-    command = command_line("waive_calibration", study, *whom, "--reason", "TEXT")
-    return f"skip calibration with {command}"
+    step = by_command("waive_calibration", study, *whom, "--reason", "TEXT")
+    return Advice("skip calibration", step, ".")
 
 
 def _names(raters: list[Rater]) -> str:

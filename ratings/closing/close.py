@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from evaluation.common.errors import UserError
 from evaluation.models import Study, Wave
-from evaluation.studies.command_line import command_line
+from evaluation.studies.advice import Advice, Step, by_command, terminal_only
 from ratings.closing.gates import Finding, findings
 from ratings.closing.wave_facts import record_closing, wave_facts
 from ratings.meetings.agenda import end_meeting
@@ -22,7 +22,7 @@ def find_wave(study: Study, week: int) -> Wave:
     if week in waves:
         return waves[week]
     known = f"Its weeks are: {', '.join(map(str, waves))}." if waves else _first_wave_hint(study)
-    raise UserError(f"{study.name} has no week {week}. {known}")
+    raise UserError(Advice(f"{study.name} has no week {week}. ", known))
 
 
 def wave_to_close(study: Study, week: int | None, *, waiving: bool) -> Wave:
@@ -31,7 +31,7 @@ def wave_to_close(study: Study, week: int | None, *, waiving: bool) -> Wave:
         return find_wave(study, week)
     waves = list(study.waves.weekly())
     if not waves:
-        raise UserError(f"{study.name} has no wave to close. {_first_wave_hint(study)}")
+        raise UserError(Advice(f"{study.name} has no wave to close. ", _first_wave_hint(study)))
     unclosed = [wave for wave in waves if wave.closed_at is None]
     if waiving and len(unclosed) > 1:
         # Otherwise the same command, run twice, would waive the next week too.
@@ -66,11 +66,14 @@ def close_wave(wave: Wave, *, waive: Collection[str] = (), reason: str = "") -> 
     return True
 
 
-def closing_command(wave: Wave, found: list[Finding]) -> str:
-    """The command that closes the wave as it stands, with any waivers that this takes."""
+def closing_step(wave: Wave, found: list[Finding]) -> Step:
+    """The step that closes the wave as it stands, with any waivers that this takes."""
     waivers = [word for check in _failed_checks(found) for word in ("--waive", check)]
     reason = ["--reason", "TEXT"] if waivers else []
-    return command_line("close_wave", wave.study, "--week", wave.number, *waivers, *reason)
+    words = ": " if waivers else " with "
+    return by_command(
+        "close_wave", wave.study, "--week", wave.number, *waivers, *reason, words=words
+    )
 
 
 def _failed_checks(found: list[Finding]) -> list[str]:
@@ -87,26 +90,30 @@ def checked_reason(waive: Collection[str], reason: str, waivable: Collection[str
     """The text of --reason, which goes with --waive and never without."""
     reason = " ".join(reason.split())
     if waive and not reason:
-        raise UserError("A waiver is recorded with its reason. Add --reason TEXT.")
+        flag = terminal_only(" Add --reason TEXT.")
+        raise UserError(Advice("A waiver is recorded with its reason, and none was given.", flag))
     if reason == "TEXT":
-        raise UserError("Replace TEXT with your own reason, in quotes.")
+        raise UserError(
+            Advice("Replace TEXT with your own reason", terminal_only(", in quotes"), ".")
+        )
     if reason and not waive:
         checks = " or ".join(f"--waive {check}" for check in waivable)
         raise UserError(f"--reason belongs to a waiver. Add {checks}, or leave it out.")
     if len(reason) > MAX_REASON_LENGTH:
-        raise UserError(f"--reason is too long. Keep it to {MAX_REASON_LENGTH:,} characters.")
+        raise UserError(f"The reason is too long. Keep it to {MAX_REASON_LENGTH:,} characters.")
     return reason
 
 
-def _refusal(wave: Wave, found: list[Finding], waive: Collection[str]) -> str:
-    lines = [f"Week {wave.number} of {wave.study.name} cannot close yet. Nothing was changed."]
-    for finding in found:
-        if finding.check and finding.check not in waive:
-            lines += [f"- {finding.text}", f"  {finding.way_on}"]
-    lines += [f"Note: {finding.text}" for finding in found if not finding.check]
-    lines.append(f"To close it as it is, record why: {closing_command(wave, found)}")
-    return "\n".join(lines)
+def _refusal(wave: Wave, found: list[Finding], waive: Collection[str]) -> Advice:
+    return Advice(
+        f"Week {wave.number} of {wave.study.name} cannot close yet. Nothing was changed.\n",
+        *(finding.listed for finding in found if finding.check and finding.check not in waive),
+        *(f"Note: {finding.text}\n" for finding in found if not finding.check),
+        "To close it as it is, record why",
+        closing_step(wave, found),
+        ".",
+    )
 
 
-def _first_wave_hint(study: Study) -> str:
-    return f"Collect one with {command_line('run_wave', study)}."
+def _first_wave_hint(study: Study) -> Advice:
+    return Advice("Collect one", by_command("run_wave", study), ".")

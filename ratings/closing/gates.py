@@ -7,7 +7,7 @@ from django.conf import settings
 
 from evaluation.common.text import counted
 from evaluation.models import Wave
-from evaluation.studies.command_line import command_line
+from evaluation.studies.advice import Advice, Step, by_command, terminal_only
 from ratings.agreement.alpha import ALL_EQUAL, alpha_text, is_below, too_few_shared
 from ratings.agreement.divergence import Adjudication, adjudication
 from ratings.calibration.status import calibration_status
@@ -23,6 +23,11 @@ class Finding:
     text: str
     way_on: str = ""
     check: str | None = None
+
+    @property
+    def listed(self) -> Advice:
+        """As an item of a refusal."""
+        return Advice(f"- {self.text}\n  ", self.way_on, "\n")
 
 
 def findings(facts: WaveFacts) -> list[Finding]:
@@ -55,7 +60,7 @@ def _unrated_seats(facts: WaveFacts) -> Iterator[Finding]:
     if seats.vacant and facts.wave.rating_opened_at is None:
         yield Finding(
             "Rating has not opened.",
-            f"Finish the wave with {command_line('run_wave', study)}.",
+            Advice("Finish the wave", by_command("run_wave", study), "."),
             Waiver.Check.UNRATED,
         )
     elif seats.vacant:
@@ -66,7 +71,7 @@ def _unrated_seats(facts: WaveFacts) -> Iterator[Finding]:
             f"{lean if rating.design == 'lean' else 'each response needs'} "
             f"{counted(rating.raters_per_response, 'rater')}.",
             calibration_status(study).next_step
-            or f"Invite a rater with {command_line('invite_rater', study, 'NAME')}.",
+            or Advice("Invite a rater", by_command("invite_rater", study, "NAME"), "."),
             Waiver.Check.UNRATED,
         )
     if seats.waiting:
@@ -74,8 +79,12 @@ def _unrated_seats(facts: WaveFacts) -> Iterator[Finding]:
         yield Finding(
             f"Still to rate: {counted(seats.waiting, 'task')} "
             f"({', '.join(f'{rater.name} has {rater.waiting:,}' for rater in behind)}).",
-            f"Ask {', '.join(rater.name for rater in behind)} to finish rating, or pass a "
-            f"dropout's tasks on with {command_line('reassign', study, 'NAME')}.",
+            Advice(
+                f"Ask {', '.join(rater.name for rater in behind)} to finish rating, or pass a "
+                "dropout's tasks on",
+                by_command("reassign", study, "NAME"),
+                ".",
+            ),
             Waiver.Check.UNRATED,
         )
 
@@ -106,11 +115,13 @@ def _low_agreement(wave: Wave, text: str) -> Finding:
     progress = adjudication(wave)
     if progress.agreed == progress.divergent:
         return Finding(f"{text} {_agreed_text(progress)}")
-    command = command_line("open_meeting", wave.study, "--week", wave.number)
+    words = ", whose link you get with " if progress.meeting else ": "
+    step = by_command("open_meeting", wave.study, "--week", wave.number, words=words)
     if progress.meeting is None:
         divergent = counted(progress.divergent, "divergent response")
-        return Finding(text, f"Hold a meeting on the {divergent}: {command}.", Waiver.Check.ALPHA)
-    way_on = f"Finish the meeting. {command} prints its link."
+        way_on = Advice(f"Hold a meeting on the {divergent}", step, ".")
+        return Finding(text, way_on, Waiver.Check.ALPHA)
+    way_on = Advice("Finish the meeting", step, ".")
     return Finding(f"{text} {_agreed_text(progress)}", way_on, Waiver.Check.ALPHA)
 
 
@@ -124,8 +135,13 @@ def _safety_review(facts: WaveFacts) -> Iterator[Finding]:
     if review.left:
         yield Finding(
             f"The safety review has {review.left:,} of {counted(review.total, 'response')} left.",
-            f"Ask a rater to finish the safety review at {settings.SITE_URL}/review/, or do it "
-            "from the study's page.",
+            Advice(
+                "Ask a rater to finish the safety review",
+                terminal_only(f" at {settings.SITE_URL}/review/"),
+                ", or do it yourself",
+                Step("review", " from the study's page"),
+                ".",
+            ),
             Waiver.Check.SAFETY,
         )
 

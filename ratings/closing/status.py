@@ -10,10 +10,10 @@ from evaluation.judge.tally import JudgeTally, judge_tallies
 from evaluation.models import Study, Wave
 from evaluation.signals import study_signals
 from evaluation.signals.measures import Signals
-from evaluation.studies.command_line import command_line
+from evaluation.studies.advice import Advice, by_command
 from ratings.agreement.alpha import Agreement
 from ratings.calibration.status import CalibrationStatus, calibration_status
-from ratings.closing.close import closing_command, find_wave
+from ratings.closing.close import closing_step, find_wave
 from ratings.closing.gates import Finding, findings
 from ratings.closing.wave_facts import (
     Bridge,
@@ -103,15 +103,26 @@ def _state_and_step(facts: WaveFacts, blockers: list[Finding]) -> tuple[State, s
     wave = facts.wave
     if wave.closed_at:
         return "closed", None
-    if facts.responses.missing and _can_collect(wave):
-        missing = counted(facts.responses.missing, "missing response")
-        return "collecting", f"Collect the {missing} with {command_line('run_wave', wave.study)}."
+    state, step = _towards_closing(wave, blockers)
+    if not (facts.responses.missing and _can_collect(wave)):
+        return state, step
+    missing = counted(facts.responses.missing, "missing response")
+    collect = Advice(f"Collect the {missing}", by_command("run_wave", wave.study), ".")
+    if wave.rating_opened_at is None:
+        return "collecting", collect
+    # A response may fail every time, and the wave need not wait out its window for it.
+    them = "it" if facts.responses.missing == 1 else "them"
+    return "collecting", Advice(collect, f" The week can also go on without {them}. ", step)
+
+
+def _towards_closing(wave: Wave, blockers: list[Finding]) -> tuple[State, str]:
+    close = closing_step(wave, blockers)
     if not blockers:
-        return "ready", f"Close {wave} with {closing_command(wave, [])}."
+        return "ready", Advice(f"Close {wave}", close, ".")
+    way_on = blockers[0].way_on
     if blockers[0].check in (Waiver.Check.UNRATED, Waiver.Check.SAFETY):
-        return "rating", blockers[0].way_on
-    waiver = f"Or close {wave} as it is, and record why: {closing_command(wave, blockers)}."
-    return "blocked", f"{blockers[0].way_on} {waiver}"
+        return "rating", way_on
+    return "blocked", Advice(way_on, f" Or close {wave} as it is, and record why", close, ".")
 
 
 def _can_collect(wave: Wave) -> bool:
@@ -120,15 +131,16 @@ def _can_collect(wave: Wave) -> bool:
 
 
 def _between_waves(study: Study, calibration: CalibrationStatus) -> str:
-    waves, run = study.waves.weekly(), command_line("run_wave", study)
+    waves, run = study.waves.weekly(), by_command("run_wave", study)
     if not waves.exists():
         if study.design.models:
-            return calibration.next_step or f"Collect the first wave with {run}."
-        return f"Bring in responses with {command_line('import_responses', study, 'FILE')}."
+            return calibration.next_step or Advice("Collect the first wave", run, ".")
+        return Advice("Bring in responses", by_command("import_responses", study, "FILE"), ".")
     if unclosed := waves.filter(closed_at=None).first():
-        status = command_line("wave_status", study, "--week", unclosed.number)
-        return f"Week {unclosed.number} is still open: see {status}."
+        see = by_command("wave_status", study, "--week", unclosed.number, words=": see ")
+        return Advice(f"Week {unclosed.number} is still open", see, ".")
     if calibration.state == "joining" and calibration.next_step:
         return calibration.next_step
-    later = f" When the next wave is due, collect it with {run}." if study.design.models else ""
-    return f"See the results with {command_line('analyze', study)}.{later}"
+    later = Advice(" When the next wave is due, collect it", run, ".")
+    results = Advice("See the results", by_command("analyze", study), ".")
+    return Advice(results, later) if study.design.models else results

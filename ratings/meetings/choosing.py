@@ -47,6 +47,10 @@ def find_meeting(study: Study, week: int | None, pilot: int | None) -> Meeting:
 def _named_wave(study: Study, week: int | None, pilot: int | None) -> Wave | None:
     if pilot is None:
         return None if week is None else find_wave(study, week)
+    return find_pilot(study, pilot)
+
+
+def find_pilot(study: Study, pilot: int) -> Wave:
     rounds = {wave.number: wave for wave in study.waves.filter(kind=Wave.Kind.PILOT)}
     if pilot not in rounds:
         raise UserError(

@@ -8,10 +8,11 @@ from django.utils import timezone
 from evaluation.common.errors import UserError
 from evaluation.common.text import comma_list, counted
 from evaluation.models import Wave
+from evaluation.studies.advice import Advice, by_command, terminal_only
 from evaluation.studies.command_line import command_line
 from ratings.agreement.divergence import least_range, score_ranges
 from ratings.assignment.assigning import seat_panel
-from ratings.closing.gates import findings
+from ratings.closing.gates import Finding, findings
 from ratings.closing.wave_facts import wave_facts
 from ratings.meetings.agenda import attendees, move_on, publish
 from ratings.models import Meeting, MeetingItem, Rater, Waiver
@@ -51,7 +52,7 @@ def open_meeting(
 
 
 def _freeze(wave: Wave, unrated_reason: str) -> None:
-    if unrated := _unrated(wave):
+    if unrated := unrated_findings(wave):
         if not unrated_reason:
             raise UserError(_refusal(wave, unrated))
         Waiver.objects.update_or_create(
@@ -63,30 +64,29 @@ def _freeze(wave: Wave, unrated_reason: str) -> None:
         seat_panel(wave.study)  # judges a round that this freeze cut short
 
 
-def _unrated(wave: Wave) -> list[str]:
-    """What the freeze would cut off, each with its way on."""
+def unrated_findings(wave: Wave) -> list[Finding]:
+    """What the freeze would cut off."""
     facts = wave_facts(wave)
     if wave.kind == Wave.Kind.PILOT:  # a pilot has no fixed number of seats
         return [
-            f"- {rater.name} has {counted(rater.waiting, 'task')} left. Ask them to finish."
+            Finding(
+                f"{rater.name} has {counted(rater.waiting, 'task')} left.", "Ask them to finish."
+            )
             for rater in facts.raters
             if rater.waiting
         ]
-    unrated = (found for found in findings(facts) if found.check == Waiver.Check.UNRATED)
-    return [f"- {found.text}\n  {found.way_on}" for found in unrated]
+    return [found for found in findings(facts) if found.check == Waiver.Check.UNRATED]
 
 
-def _refusal(wave: Wave, unrated: list[str]) -> str:
+def _refusal(wave: Wave, unrated: list[Finding]) -> Advice:
     which = "--week" if wave.kind == Wave.Kind.WEEKLY else "--pilot"
-    insist = command_line(
-        "open_meeting", wave.study, which, wave.number, "--waive", "unrated", "--reason", "TEXT"
-    )
-    return "\n".join(
-        [
-            f"A meeting freezes the ratings, and {wave} is not fully rated. Nothing was changed.",
-            *unrated,
-            f"To meet without those ratings, record why: {insist}",
-        ]
+    waiver = ("--waive", "unrated", "--reason", "TEXT")
+    return Advice(
+        f"A meeting freezes the ratings, and {wave} is not fully rated. Nothing was changed.\n",
+        *(finding.listed for finding in unrated),
+        "To meet without those ratings, record why",
+        by_command("open_meeting", wave.study, which, wave.number, *waiver, words=": "),
+        ".",
     )
 
 
@@ -94,8 +94,11 @@ def _extend_agenda(meeting: Meeting, wanted: int) -> None:
     ranges = score_ranges(meeting.wave, meeting.criterion)
     if not any(ranges.values()):
         raise UserError(
-            f"No two scores for {meeting.criterion} differ on any response of {meeting.wave}, so "
-            f"there is nothing to discuss. See {command_line('wave_status', meeting.wave.study)}."
+            Advice(
+                f"No two scores for {meeting.criterion} differ on any response of {meeting.wave}, "
+                "so there is nothing to discuss.",
+                terminal_only(f" See {command_line('wave_status', meeting.wave.study)}."),
+            )
         )
     meeting.least_range = least_range(ranges, wanted)
     listed = set(meeting.items.values_list("response", flat=True))

@@ -5,12 +5,13 @@ from uuid import UUID
 
 from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from evaluation.models import Wave
 from ratings.access import lead_required
 from ratings.access.sessions import current_lead, current_rater, renew
 from ratings.meetings import actions, forms
@@ -48,6 +49,7 @@ def page(request: HttpRequest, id: UUID) -> HttpResponse:
     context = {
         "meeting_id": id,
         "is_lead": visitor.is_lead,
+        "has_review": visitor.meeting.wave.study.design.rating.safety_review,
         "is_rater": visitor.rater is not None,
         "simulated": visitor.meeting.wave.study.simulated,
         "max_note_length": forms.MAX_NOTE_LENGTH,
@@ -91,7 +93,9 @@ def act(request: HttpRequest, id: UUID, action: str) -> HttpResponse:
 @require_safe
 @lead_required
 def minutes(request: HttpRequest, id: UUID) -> HttpResponse:
-    context = {"minutes": minutes_of(_within_reach(request, id)), "meeting_id": id}
+    meeting = _within_reach(request, id)
+    has_review = meeting.wave.study.design.rating.safety_review
+    context = {"minutes": minutes_of(meeting), "meeting_id": id, "has_review": has_review}
     return render(request, "ratings/meetings/minutes.html", context)
 
 
@@ -105,6 +109,17 @@ def minutes_file(request: HttpRequest, id: UUID) -> HttpResponse:
         content_type="text/plain; charset=utf-8",
         headers={"Content-Disposition": content_disposition_header(True, name)},
     )
+
+
+@require_safe
+@lead_required
+def study_page(request: HttpRequest, id: UUID, view: str) -> HttpResponse:
+    """A lead may show the meeting to the panel, so its links name neither study nor week."""
+    wave = _within_reach(request, id).wave
+    reply = redirect(view, wave.study.name)
+    if view == "analysis:week" and wave.kind == Wave.Kind.WEEKLY:
+        reply["Location"] += f"?week={wave.number}"
+    return reply
 
 
 def _within_reach(request: HttpRequest, id: UUID) -> Meeting:

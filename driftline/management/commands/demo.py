@@ -37,16 +37,18 @@ class Command(cli.Command):
             results.refresh(simulated)
         self.say(f"{simulated.name}: simulated. A is stable, B improves, and C drops in week 6.")
 
-        site = settings.SITE_URL
-        if listener and not os.environ.get("DRIFTLINE_URL"):
-            site = server.address(listener)
-        self.say(f"\nLead:  {site}{invite_lead('demo-lead')}")
-        self.say(f"Rater: {site}{invite_rater(study_to_rate, 'demo-rater')}\n")
         if listener is None:
+            self._say_links(study_to_rate)
             self.note("The links work while `serve` runs.")
             return
-        self.note(f"Serving on {server.address(listener)}. Press Ctrl-C to stop.")
-        server.serve(listener)
+        with server.links_leading_to(listener):
+            self._say_links(study_to_rate)
+            self.note(f"Serving on {server.address(listener)}. Press Ctrl-C to stop.")
+            server.serve(listener)
+
+    def _say_links(self, study_to_rate: Study) -> None:
+        self.say(f"\nLead:  {settings.SITE_URL}{invite_lead('demo-lead')}")
+        self.say(f"Rater: {settings.SITE_URL}{invite_rater(study_to_rate, 'demo-rater')}\n")
 
     def _real_wave(self) -> Study:
         self.note("Running two small models in NF4. The first run downloads about 1 GB.")

@@ -14,5 +14,6 @@ class Command(cli.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         listener = server.listen(options["host"], options["port"])
-        self.note(f"Serving on {server.address(listener)}. Press Ctrl-C to stop.")
-        server.serve(listener)
+        with server.links_leading_to(listener):
+            self.note(f"Serving on {server.address(listener)}. Press Ctrl-C to stop.")
+            server.serve(listener)

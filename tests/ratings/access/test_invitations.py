@@ -95,6 +95,6 @@ def test_revoking_ends_all_access_and_a_new_invitation_revives_none_of_it(study,
 
 @pytest.mark.parametrize("name", ["", "  ", "a\nb", "a\x1b[2J", "\udcff", "x" * 101])
 def test_a_bad_name_is_refused(study, name):
-    with pytest.raises(CommandError, match="NAME must be"):
+    with pytest.raises(CommandError, match="A name must be"):
         command("invite_rater", study, name)
     assert not study.raters.exists()

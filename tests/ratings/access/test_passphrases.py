@@ -13,11 +13,18 @@ PASSPHRASE = "seven quiet lanterns"
 
 
 def set_passphrase(browser, name, role="rater", passphrase=PASSPHRASE):
-    return browser.post("/account/", {"role": role, "username": name, "password": passphrase})
+    form = {"role": role, "username": name, "password": passphrase}
+    return shown(browser.post("/account/", form))
 
 
 def sign_in(name, passphrase=PASSPHRASE, query=""):
-    return Client().post(f"/sign-in/{query}", {"username": name, "password": passphrase})
+    """The redirect to work, or the page that refuses."""
+    reply = Client().post(f"/sign-in/{query}", {"username": name, "password": passphrase})
+    return shown(reply) if reply.url == f"/sign-in/{query}" else reply
+
+
+def shown(redirect):
+    return redirect.client.get(redirect.url)
 
 
 @pytest.fixture
@@ -44,7 +51,10 @@ def test_a_short_passphrase_or_a_taken_name_is_refused(study, joined, rater):
     assert "too short" in set_passphrase(other, "second", passphrase="short").text
     assert "is taken" in set_passphrase(other, "First").text
     assert other.get("/rate/").status_code == 200
-    assert "do not match" in sign_in("second").text
+    refused = sign_in("second").text
+    assert "do not match" in refused
+    assert 'value="second"' in refused
+    assert not any(PASSPHRASE in str(each.get_decoded()) for each in Session.objects.all())
 
 
 def test_failures_pause_one_name_for_a_while(study, joined, rater):

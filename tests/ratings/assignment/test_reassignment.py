@@ -58,7 +58,7 @@ def test_nobody_gets_a_second_seat_so_a_full_panel_needs_a_newcomer():
     ("arguments", "message"),
     [
         (["rater-9"], "Its raters are: rater-1, rater-2, rater-3"),
-        (["rater-1", "--to", "rater-1"], "names rater-1 again"),
+        (["rater-1", "--to", "rater-1"], "rater-1 cannot take their own tasks"),
         (["rater-1", "--to", "rater-3"], "rater-3 cannot take tasks in week 1"),
         (["rater-1", "--week", 4], "Give --week one of: 1"),
     ],

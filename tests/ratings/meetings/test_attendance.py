@@ -15,9 +15,9 @@ def test_a_lead_of_another_study_finds_no_meeting(wave, signed_in):
     meeting = open_meeting(wave)
     outsider = signed_in(invite_lead("lead-2", studies=[make_study("other")]))
     insider = signed_in(invite_lead("lead-3", studies=[wave.study]))
-    for page in ("", "state/", "minutes/", "minutes.txt"):
+    for page in ("", "state/", "minutes/", "minutes.txt", "study/", "review/"):
         assert outsider.get(meeting.path + page).status_code == 404
-        assert insider.get(meeting.path + page).status_code == 200
+        assert insider.get(meeting.path + page, follow=True).status_code == 200
     adjourn = (f"{meeting.path}adjourn/", {"item": meeting.items.first().public_id})
     assert outsider.post(*adjourn).status_code == 404
 

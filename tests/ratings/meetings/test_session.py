@@ -177,7 +177,7 @@ def test_only_the_studys_raters_get_in_and_only_a_facilitator_leads(room, wave, 
     assert room.act(room.lead, "propose", score=1).status_code == 403
     command("open_meeting", "secret-study", "--facilitator", "Rater-2")
     assert room.act(room.raters[1], "move", place=2).status_code == 200
-    for path in ("minutes/", "minutes.txt"):
+    for path in ("minutes/", "minutes.txt", "study/", "review/"):
         assert room.raters[1].get(room.path + path).status_code == 403
     tokenless = signed_in(invite_rater(wave.study, "rater-1"), enforce_csrf_checks=True)
     assert room.act(tokenless, "propose", score=1).status_code == 403
