@@ -177,7 +177,7 @@ def test_only_the_studys_raters_get_in_and_only_a_facilitator_leads(room, wave, 
     assert room.act(room.lead, "propose", score=1).status_code == 403
     command("open_meeting", "secret-study", "--facilitator", "Rater-2")
     assert room.act(room.raters[1], "move", place=2).status_code == 200
-    for path in ("minutes/", "minutes.txt"):
+    for path in ("minutes/", "minutes.txt", "study/", "review/"):
         assert room.raters[1].get(room.path + path).status_code == 403
     tokenless = signed_in(invite_rater(wave.study, "rater-1"), enforce_csrf_checks=True)
     assert room.act(tokenless, "propose", score=1).status_code == 403
@@ -205,7 +205,9 @@ def test_the_minutes_keep_a_note_as_text(room):
     for part in ("1 of 2 responses", "R01: 0, R02: 5, R03: 3", "0, backed by R01, R02, R03"):
         assert part in text
     assert "   Note       <b>Wrong</b> sum\n              \\x1b[31mtwice\n" in text
-    assert room.lead.get(f"{room.path}minutes.txt").text == text
+    download = room.lead.get(f"{room.path}minutes.txt")
+    assert download.text == text
+    assert '"secret-study-week-1-minutes.txt"' in download["Content-Disposition"]
     page = room.lead.get(f"{room.path}minutes/").text
     assert "&lt;b&gt;Wrong" in page
     assert "secret-model" not in page + text
