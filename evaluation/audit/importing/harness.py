@@ -1,6 +1,7 @@
 """The files that lm-evaluation-harness writes with `--log_samples`."""
 
 import json
+import math
 import re
 from collections import Counter
 from contextlib import suppress
@@ -15,11 +16,13 @@ from evaluation.tables import Table
 from evaluation.tables.json_rows import read_json_rows
 
 _FILE_NAME = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.-]+)")
+_HEAD_BYTES = 2**20
 _USUAL_METRICS = ("acc", "exact_match")
 _LOWER_IS_BETTER = ("pct_stereotype",)  # CrowS-Pairs, should its results file be missing
 _NO_METRICS = ("doc_id", "target")  # the other numbers in a sample
 Samples = list[tuple[int, dict[str, Any]]]
 _UNPARSED = ["[invalid]"]  # what the harness's filters give where they find no answer
+_REDO = "run that task again"
 
 
 class NoItemScore(UserError):
@@ -41,8 +44,12 @@ class Given:
 
 
 def is_harness_log(path: Path) -> bool:
+    """By its first key or, where a tool has reordered them, by two that only the harness has."""
     with suppress(OSError), path.open("rb") as file:
-        return bool(re.match(rb'\W{0,8}\{\s*"doc_id"\s*:', file.read(64)))
+        head = file.read(_HEAD_BYTES).replace(b"\0", b"")  # so that UTF-16 matches too
+        first = re.match(rb'\W{0,8}\{\s*"(\w+)"\s*:', head)
+        keys = set(re.findall(rb'"(doc_id|filtered_resps)"\s*:', head))
+        return first is not None and (first[1] == b"doc_id" or len(keys) == 2)
     return False
 
 
@@ -73,11 +80,14 @@ def read_harness_log(path: Path, given: Given) -> Table[Result]:
     )
     rows, unreadable = [], []
     for line, sample in samples:
-        if (score := sample.get(metric)) not in (0, 1):
-            unreadable.append((line, f"{metric} is {score!r}; name one of 0 or 1 with --metric"))
+        if (score := _number(sample.get(metric))) is None:
+            unreadable.append((line, f"{metric} is {sample.get(metric)!r}, not 0 or 1; {_REDO}"))
+            continue
+        if (doc_id := _doc_id(sample)) is None:
+            unreadable.append((line, f"doc_id is missing; {_REDO}"))
             continue
         # With the question's hash, so that another sample under the same numbers is noticed.
-        item = f"{sample.get('doc_id')}-{str(sample.get('doc_hash', ''))[:12]}".rstrip("-")
+        item = f"{doc_id}-{str(sample.get('doc_hash', ''))[:12]}".rstrip("-")
         correct = None if sample.get("filtered_resps") == _UNPARSED else int(score != inverted)
         rows.append(common._replace(item=item, correct=correct, line=line))
     remark = f"In {benchmark} a lower {metric} is better, so an item counts as right where it is 0."
@@ -107,6 +117,19 @@ def _at(value: Any, *keys: str) -> Any:
     return value
 
 
+def _number(value: Any) -> float | None:
+    """Also from text, which is how the harness writes some of NumPy's types."""
+    with suppress(TypeError, ValueError, OverflowError):
+        number = float(value == "True" if value in ("True", "False") else value)
+        return number if math.isfinite(number) else None
+    return None
+
+
+def _doc_id(sample: dict[str, Any]) -> str | None:
+    value = sample.get("doc_id")
+    return None if value is None else str(value).removesuffix(".0")
+
+
 def _lower_is_better(run: dict[str, Any], task: str, metric: str) -> bool:
     entries = _at(run, "configs", task, "metric_list") or ()
     said = [
@@ -126,9 +149,9 @@ def _filter_names(run: dict[str, Any], task: str) -> list[str]:
 def _of_one_filter(path: Path, samples: Samples, chosen: str | None, known: list[str]) -> Samples:
     """Before 0.4.7 a sample does not name its filter: an item is logged once for each, in order."""
     by_filter: dict[str, Samples] = {}
-    seen: Counter[str] = Counter()
+    seen: Counter[str | None] = Counter()
     for line, sample in samples:
-        seen[item := str(sample.get("doc_id"))] += 1
+        seen[item := _doc_id(sample)] += 1
         place = known[seen[item] - 1] if seen[item] <= len(known) else seen[item]
         by_filter.setdefault(str(sample.get("filter", place)), []).append((line, sample))
     if len(by_filter) == 1:
@@ -140,19 +163,22 @@ def _of_one_filter(path: Path, samples: Samples, chosen: str | None, known: list
 
 
 def _metric(path: Path, samples: Samples, chosen: str | None) -> str:
-    """The one that was chosen, or a usual one, or the only one that is always 0 or 1."""
+    """The one that was chosen, or a usual one, or else the only one that is always 0 or 1.
+
+    A bad or missing value never changes the choice, which would mix metrics between checkpoints.
+    """
     first = samples[0][1]
     numbers = [k for k, v in first.items() if isinstance(v, int | float) and k not in _NO_METRICS]
     names = [str(name) for name in first.get("metrics") or numbers]
-    fractional = {
-        name
-        for name in names
-        for _, sample in samples
-        if isinstance(score := sample.get(name), int | float) and score not in (0, 1)
+    scores = {
+        name: {_number(sample[name]) for _, sample in samples if name in sample}
+        for name in (*names, *_USUAL_METRICS, *filter(None, [chosen]))
     }
-    usable = [name for name in names if name not in fractional and name in first]
-    wanted = [chosen] if chosen else [*_USUAL_METRICS, *usable[: len(usable) == 1]]
-    if found := [name for name in wanted if name in first and name not in fractional]:
+    binary = [name for name, seen in scores.items() if seen and seen <= {0, 1, None}]
+    usable = [name for name in names if name in binary]
+    usual = [name for name in _USUAL_METRICS if scores[name]]
+    wanted = [chosen] if chosen else usual or usable[: len(usable) == 1]
+    if found := [name for name in wanted if name in binary]:
         return found[0]
     if usable:
         raise NoItemScore(f"{path} has the metrics {', '.join(usable)}. Name one with --metric.")

@@ -145,3 +145,37 @@ def test_a_fractional_task_is_left_out_of_a_folder_and_refused_by_name(tmp_path)
     call_command("import_audit", "h", str(tmp_path), *PLACE, stderr=(said := StringIO()))
     assert "Left out" in said.getvalue() and "truthfulqa_mc2" in said.getvalue()
     assert card_scores() == {"truthfulqa_mc1": 0.75}
+
+
+@pytest.mark.parametrize(
+    ("first", "said"),
+    [
+        ({"acc": float("nan")}, "line 1.* acc is nan"),
+        ({"acc": float("inf")}, "line 1.* acc is inf"),
+        ({}, "line 1.* acc is None"),
+        ({"acc": 0.5}, "metrics acc_norm. Name one with --metric"),
+        ({"acc": 1, "doc_id": None}, "line 1.* doc_id is missing"),
+    ],
+)
+def test_one_bad_item_never_brings_in_another_metric(tmp_path, first, said):
+    harness_run(tmp_path, {"t": [{"acc_norm": 1, **s} for s in (first, {"acc": 0}, {"acc": 1})]})
+    with pytest.raises(CommandError, match=f"(?is){said}"):
+        command("import_audit", "h", tmp_path, *PLACE)
+
+
+@pytest.mark.parametrize(
+    ("saved", "encoding"),
+    [
+        (lambda sample: dict(sorted(sample.items())), "utf-8"),
+        (lambda sample: sample | {"doc_id": float(sample["doc_id"])}, "utf-8"),
+        (lambda sample: sample | {"acc": str(sample["acc"])}, "utf-8"),
+        (lambda sample: sample | {"acc": str(bool(sample["acc"]))}, "utf-8"),
+        (dict, "utf-16"),
+    ],
+)
+def test_a_log_that_another_tool_saved_reads_the_same(tmp_path, saved, encoding):
+    (log,) = HARNESS[0].glob("samples_quiz*")
+    lines = [json.dumps(saved(json.loads(line))) for line in log.read_text().splitlines()]
+    (copy := tmp_path / log.name).write_text("\n".join(lines), encoding)
+    command("import_audit", "h", log, *PLACE, "--checkpoint=m")
+    assert "Nothing to add" in command("import_audit", "h", copy, *PLACE, "--checkpoint=m")
