@@ -25,5 +25,9 @@ urlpatterns = [
     path("studies/<str:name>/review/", panel_views.review, name="review"),
     path("studies/<str:name>/review/<uuid:item_id>/", panel_views.review, name="review"),
     path("audits/<str:audit>/", audit_views.audit, name="audit"),
+    path("audits/<str:audit>/card/", audit_views.card, name="audit_card"),
+    path(
+        "audits/<str:audit>/card.md", audit_views.card, {"markdown": True}, name="audit_card_file"
+    ),
     path("audits/<str:audit>/<slug:part>.<slug:form>", audit_views.download),
 ]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from analysis.audit.cards import model_cards
 from analysis.audit.drift import Drift, figure
 from analysis.audit.exploratory import exploratory_keys
 from analysis.audit.gaps import gaps
@@ -40,6 +41,7 @@ def build_document(inputs: AuditInputs) -> Results:
             **exploratory_keys(drift, notes),
             "transitions": drift.in_order(_transitions(drift)),
             "scores": drift.in_order(_scores(drift)),
+            "cards": list(model_cards(inputs, drift.lines)),
         }
     described = {"checkpoints": inputs.checkpoints, "gaps": list(gaps(inputs))}
     return results | described | {"warnings": inputs.warnings, "notes": notes}

@@ -15,7 +15,7 @@ from evaluation.models import Audit, ImportedCount, ImportedItem, Trace
 if TYPE_CHECKING:
     from analysis.audit.inputs import AuditInputs
 
-METHOD_VERSION = 2
+METHOD_VERSION = 3
 
 
 def read_audit(audit: Audit, thresholds: dict[str, float]) -> "AuditInputs":
@@ -36,6 +36,7 @@ def refresh(audit: Audit, thresholds: dict[str, float] | None = None) -> Snapsho
 
     version = _data_version(audit)
     results = build_document(read_audit(audit, thresholds or {}))
+    results["given_thresholds"] = thresholds or {}
     fields = {
         "data_version": version,
         "document_json": json.dumps(results, allow_nan=False),
@@ -48,6 +49,14 @@ def refresh(audit: Audit, thresholds: dict[str, float] | None = None) -> Snapsho
 def latest(audit: Audit) -> Snapshot | None:
     result = AuditResult.objects.filter(audit=audit).first()
     return result.snapshot(_data_version(audit)) if result else None
+
+
+def given_thresholds(audit: Audit) -> dict[str, float]:
+    """The `--threshold` marks of the stored analysis, for benchmarks that the audit still has."""
+    result = latest(audit)
+    given = result.document.get("given_thresholds", {}) if result else {}
+    kept = {"", *(spec.name for spec in audit.design.benchmarks)}
+    return {name: mark for name, mark in given.items() if name in kept or not audit.settings}
 
 
 def _data_version(audit: Audit) -> str:

@@ -1,5 +1,6 @@
 """An audit's findings in sentences, and the forms of its numbers."""
 
+from analysis.audit.findings import findings
 from analysis.json_types import Entry, Results
 from analysis.typeset.numbers import number, percent
 
@@ -16,11 +17,18 @@ def variant(benchmark: Entry) -> str:
 
 
 def headline(results: Results) -> str:
+    """A result stored by an earlier release has no cards."""
+    return findings(results.get("cards", ())) or average_sentence(results)
+
+
+def average_sentence(results: Results) -> str:
     endpoint, pooled = results["mean_abs_sdr"], results["pooled_null"]
     if pooled is None:
         return str(results["notes"]["mean_abs_sdr"][0])
+    all_parsed = results["robustness"]["parse_rates"]["min"] == 1
     moved = (
-        f"Scores moved by {endpoint['value']:.1f} points on average from one release to the next"
+        f"{'Scores' if all_parsed else 'Among the answers that were parsed, scores'} moved by "
+        f"{endpoint['value']:.1f} points on average from one release to the next"
     )
     usual = f"the {pooled['mean']:.1f} that sampling alone gives"
     if pooled["p"] >= 0.05:
@@ -45,6 +53,8 @@ def paired_sentence(results: Results) -> str:
     if (paired := results["paired_null"]) is None:
         return ""
     finding = "finds drift" if paired["p"] < 0.05 else "finds no drift"
+    if results["robustness"]["parse_rates"]["min"] < 1:
+        finding += " among the parsed answers"
     return (
         f"The paired test, which allows for every release answering the same items, {finding}: "
         f"{paired['observed']:.1f} points against {paired['mean']:.1f} (p = {p_text(paired['p'])})."

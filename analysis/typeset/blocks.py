@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+PAGE_INCHES, PHONE_INCHES = 6.6, 3.2  # the widths that a figure is drawn for
 # What XML cannot hold, and the invisible controls that would reorder or hide text.
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -55,6 +56,7 @@ class Figure:
     caption: str
     draw: Callable[[Any, Any], None]  # on a matplotlib figure, with a `drawing.Palette`
     height: float = 3.0  # inches
+    width: float = PAGE_INCHES
 
 
 Block = Heading | Paragraph | Code | Table | Figure

@@ -1,5 +1,6 @@
 """Drawing a figure with matplotlib, in the product's style and always to the same bytes."""
 
+import re
 import textwrap
 import warnings
 from dataclasses import dataclass
@@ -9,9 +10,10 @@ from typing import Any
 
 from analysis.typeset.blocks import Figure, visible
 
-WIDTH_INCHES, DPI = 6.6, 300
+DPI = 300
 _FONTS = ("DejaVu Sans", "Noto Sans CJK JP", "Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC")
 _MARKERS = "osD^v"
+_BREAKS = re.compile(r"( +|(?<=\w[-_/]))")  # between words, and between the parts of a name
 _ONE_AT_A_TIME = Lock()  # matplotlib's settings are global
 
 
@@ -53,7 +55,9 @@ def shortened(name: str, width: int = 28) -> str:
 
 def wrapped(text: str, width: int) -> str:
     """All of it, on as many lines as it needs, since names can differ anywhere."""
-    return textwrap.fill(visible(text), width)
+    wrapper = textwrap.TextWrapper(width)
+    wrapper.wordsep_re = _BREAKS
+    return wrapper.fill(visible(text))
 
 
 def draw(figure: Figure, form: str, *, palette: Palette = LIGHT, notice: str = "") -> bytes:
@@ -63,7 +67,7 @@ def draw(figure: Figure, form: str, *, palette: Palette = LIGHT, notice: str = "
 
     with _ONE_AT_A_TIME, matplotlib.rc_context(_style(palette)), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        canvas = Canvas((WIDTH_INCHES, figure.height), layout="constrained")
+        canvas = Canvas((figure.width, figure.height), layout="constrained")
         figure.draw(canvas, palette)
         if notice:
             mark = notice.partition(".")[0]

@@ -11,6 +11,7 @@ from analysis.typeset.blocks import Document, Figure, Table, visible
 
 _STYLES = ("driftline/base.css", "analysis/document.css")
 LONG_TABLE_ROWS = 24  # a longer one starts folded
+PHONE_COLUMNS = 3  # a wider table is set row by row there
 
 
 def as_html(document: Document, pictures: dict[str, bytes]) -> str:
@@ -33,8 +34,10 @@ def page_blocks(document: Document, files: str = "") -> list[dict[str, Any]]:
         shown = {key: visible(v) if isinstance(v, str) else v for key, v in vars(block).items()}
         shown["kind"] = type(block).__name__.lower()
         if isinstance(block, Table):
-            head, *body = (list(zip(row, block.numeric(), strict=True)) for row in block.cells())
+            cells, numeric = block.cells(), block.numeric()
+            head, *body = (list(zip(row, numeric, cells[0], strict=True)) for row in cells)
             shown |= {"head": head, "body": body, "folded": len(body) > LONG_TABLE_ROWS}
+            shown["wide"] = len(head) > PHONE_COLUMNS
         if isinstance(block, Table | Figure) and files and block.name:
             shown["file"] = files + block.name
         blocks.append(shown)

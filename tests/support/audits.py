@@ -3,6 +3,7 @@
 import re
 
 from evaluation.tables import write_csv
+from tests.support.factories import command
 
 
 def write_audit(folder, checkpoints, *, items=12, settings="sample_size = 8"):
@@ -30,3 +31,15 @@ def answering(call):
     """The model "good" is always right, and any other always wrong."""
     option = "right" if call.model.startswith("good") else "wrong"
     return f"I think {re.search(rf'([AB])[.] {option}', call.prompt)[1]}."
+
+
+def import_counts(folder, counts):
+    """As the audit "a", from {(line, benchmark): each generation's (correct, parsed) of 500}."""
+    rows = [
+        (line, generation, f"{line}-{generation}", benchmark, "T1", *pair, 500)
+        for (line, benchmark), pairs in counts.items()
+        for generation, pair in enumerate(pairs, 1)
+    ]
+    columns = "line generation checkpoint benchmark template correct parsed total"
+    write_csv(folder / "counts.csv", columns.split(), rows)
+    command("import_audit", "a", folder / "counts.csv")

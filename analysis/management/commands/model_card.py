@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from analysis.audit.card_text import card_markdown
 from analysis.audit.options import add_threshold
-from analysis.audit.results import read_audit
-from analysis.typeset.markdown import as_markdown
+from analysis.audit.results import given_thresholds, read_audit
 from evaluation.audit.finding import find_audit, find_checkpoint
 from evaluation.common import cli
 
@@ -19,13 +19,16 @@ class Command(cli.Command):
         add_threshold(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from analysis.audit.cards import card_document, model_card
+        from analysis.audit.cards import model_card
 
         audit = find_audit(options["audit"])
         checkpoint = find_checkpoint(audit, options["checkpoint"], options["line"])
-        inputs = read_audit(audit, dict(options["threshold"]))
+        marks = dict(options["threshold"])
+        if "" not in marks:  # a mark for every benchmark replaces all that were stored
+            marks = given_thresholds(audit) | marks
+        inputs = read_audit(audit, marks)
         card = model_card(inputs, checkpoint.line, checkpoint.generation)
         if options["json"]:
             self.say_json(card)
         else:
-            self.say(as_markdown(card_document(card), title_level=2))
+            self.say(card_markdown(card))

@@ -33,7 +33,7 @@ class Flips:
     half_life_high: float | None = None
 
 
-def passes(scores: Floats, threshold: float) -> NDArray[np.bool_]:
+def passes(scores: Floats | float, threshold: float) -> NDArray[np.bool_]:
     """A score equal to the threshold passes.
 
     Args:
@@ -43,7 +43,7 @@ def passes(scores: Floats, threshold: float) -> NDArray[np.bool_]:
     Returns:
         Whether each one passes.
     """
-    return (scores - threshold).round(DECIMALS) >= 0
+    return np.round(scores - threshold, DECIMALS) >= 0
 
 
 def count_flips(before: Floats, after: Floats, threshold: float) -> Flips:

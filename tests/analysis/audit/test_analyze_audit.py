@@ -157,7 +157,7 @@ def test_names_stay_text_in_the_report_the_card_and_the_site(analysed, tmp_path,
     client.post(invite_lead("lead-1"))
     assert {client.get(path).status_code for path in paths} == {200}
     assert "<b>" not in client.get(paths[0]).text
-    assert "Scores moved by" in client.get("/studies/").text
+    assert "moved on =&lt;b&gt;" in client.get("/studies/").text
     assert "out of date" not in client.get(paths[0]).text
     COUNTS.tail(1).to_csv(tmp_path / "more.csv", index=False)
     command("import_audit", "a", tmp_path / "more.csv")
