@@ -1,6 +1,7 @@
 """A study's analysis: computing it, storing what the site may show, and fetching that."""
 
 import json
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from django.utils import timezone
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 def read_inputs(study: Study) -> "Inputs":
     """All that the analysis reads from the database. `data_version` must cover the same."""
     # Imported here so that pages, which only call `latest`, never load pandas or SciPy.
+    from analysis.frames.answers import read_answers, read_texts
     from analysis.frames.judgments import read_judgments
     from analysis.frames.ratings import read_ratings
     from analysis.frames.safety import read_labels
@@ -37,6 +39,8 @@ def read_inputs(study: Study) -> "Inputs":
         safety_labels=read_labels(study),
         scores=read_scores(study),
         judgments=read_judgments(study),
+        answers=read_answers(study),
+        texts=partial(read_texts, study),
         open_weeks=still_open,
         not_blind_notice=not_blind_notice(study),
         service_changes=service_changes(study),
@@ -51,14 +55,14 @@ def analyze_study(study: Study) -> dict[str, Any]:
 
 
 def refresh(study: Study) -> Snapshot:
-    """Compute the analysis without the hidden weeks, and store it in place of the last one."""
+    """Compute the analysis that the site may show, and store it in place of the last one."""
     from analysis.outcomes.build import build_document
 
     with one_snapshot():
-        version, inputs = data_version(study), read_inputs(study).without(hidden_weeks(study))
+        version, inputs, hidden = data_version(study), read_inputs(study), hidden_weeks(study)
     fields = {
         "data_version": version,
-        "document_json": json.dumps(build_document(inputs), allow_nan=False),
+        "document_json": json.dumps(build_document(inputs, hidden), allow_nan=False),
         "computed_at": timezone.now(),
     }
     result, _ = Result.objects.update_or_create(study=study, defaults=fields)
@@ -76,4 +80,10 @@ def latest(study: Study) -> Snapshot | None:
     snapshot = result.snapshot(version)
     # An imported week is hidden only once it has raters, which may be after its analysis.
     rated = {row["week"] for row in snapshot.document["observed_means"]}
-    return None if rated & hidden else snapshot
+    quoted = {
+        week
+        for alarm in snapshot.document.get("automatic_alarms", ())
+        if alarm["prompts"] or alarm["details"]
+        for week in (*alarm["weeks_before"], *alarm["weeks_after"])
+    }
+    return None if (rated | quoted) & hidden else snapshot

@@ -61,6 +61,7 @@ def run_wave(study: "Study | str", week: int | None = None) -> "WaveRun":
     """Collect, score and judge the wave that is due, as the command `run_wave` does.
 
     Call it again to resume. A model that fails gives a warning, and the rest are collected.
+    Alerts go to the channels that are configured.
 
     Args:
         study: The study, or its name.
@@ -126,6 +127,23 @@ def read_scores(study: "Study | str") -> "pd.DataFrame":
     from analysis.frames import scores
 
     return scores.read_scores(find_study(study))
+
+
+def read_measures(study: "Study | str") -> "pd.DataFrame":
+    """Read every measure: automatic and imported scores, refusals, length, and people's criteria.
+
+    Args:
+        study: The study, or its name.
+
+    Returns:
+        A row per value: `week`, `model`, `prompt` (its id), `domain`, `measure`, `source`
+        (automatic, imported or people) and `value`. People's value is the mean of their ratings.
+    """
+    found = find_study(study)
+    from analysis.outcomes.measures import measure_frame
+    from analysis.results import read_inputs
+
+    return measure_frame(read_inputs(found))
 
 
 def read_ratings(study: "Study | str") -> "pd.DataFrame":

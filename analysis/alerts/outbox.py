@@ -4,7 +4,7 @@ import json
 import time
 from collections.abc import Callable, Sequence
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.db.models import Q
@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from analysis.alerts.channels import DeliveryError, configured_channels
 from analysis.models import Alert
+from analysis.outcomes.automatic_text import event_sentence, events
 from evaluation.models import Study
 
 PAUSES_SECONDS = (0.5, 2.0)
@@ -20,14 +21,34 @@ LONGEST_RETRY_AFTER_SECONDS = 60  # so that all attempts end within the claim
 CLAIM = timedelta(minutes=5)  # after this, a sender is taken for dead
 
 
-def send_alerts(study: Study, alarms: Sequence[dict[str, Any]]) -> list[str]:
+class Notice(NamedTuple):
+    identity: str  # what makes it the same in every later analysis, so that it is sent once
+    when: str  # such as "week 6"
+    sentence: str
+
+
+def send_alerts(
+    study: Study, alarms: Sequence[dict[str, Any]], automatic: Sequence[dict[str, Any]] = ()
+) -> list[str]:
+    """One alert for each of the panel's alarms, and one for each event of the automatic ones."""
+    found = [([a["week"], a["model"], a.get("judge")], a["sentence"]) for a in alarms]
+    found += [
+        ([event[0]["event_week"], event[0]["model"], None, "automatic"], event_sentence(event))
+        for event in events(automatic)
+    ]
+    return send_notices(
+        study, [Notice(json.dumps(which), f"week {which[0]}", said) for which, said in found]
+    )
+
+
+def send_notices(study: Study, notices: Sequence[Notice]) -> list[str]:
     """Send what has not arrived yet. A failure raises nothing: it is returned as a warning."""
     warnings = []
     for channel, send in configured_channels().items():
         Alert.objects.bulk_create(
             (
-                Alert(study=study, alarm=_identity(a), channel=channel, text=_text(study, a))
-                for a in alarms
+                Alert(study=study, alarm=each.identity, channel=channel, text=_text(study, each))
+                for each in notices
             ),
             ignore_conflicts=True,
         )
@@ -61,13 +82,7 @@ def _deliver(alert: Alert, send: Callable[[str], None]) -> str:
     return error
 
 
-def _identity(alarm: dict[str, Any]) -> str:
-    return json.dumps([alarm["week"], alarm["model"], alarm.get("judge")])
-
-
-def _text(study: Study, alarm: dict[str, Any]) -> str:
+def _text(study: Study, notice: Notice) -> str:
     mark = " (SIMULATED DATA)" if study.simulated else ""
     page = settings.SITE_URL + reverse("analysis:study", args=[study.name])
-    return (
-        f"Driftline alarm in {study.name}, week {alarm['week']}{mark}\n{alarm['sentence']}\n{page}"
-    )
+    return f"Driftline alarm in {study.name}, {notice.when}{mark}\n{notice.sentence}\n{page}"

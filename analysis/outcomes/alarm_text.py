@@ -9,10 +9,17 @@ MOST_TOLD = 2  # a verdict tells this many of the latest alarms in full
 
 
 def alarm_sentence(alarm: Entry) -> str:
+    if alarm.get("answers_changed") is not False:
+        return _what_moved(alarm)
+    unmoved = "People's scores moved, but no change was found in the answers themselves."
+    return f"{_what_moved(alarm)} {unmoved}"
+
+
+def _what_moved(alarm: Entry) -> str:
     up = alarm["direction"] == "up"
     if alarm["cause"] == "judge":
-        return f"The judge {alarm['judge']} judged the same pairs differently {_when(alarm)}."
-    size, when = _size(alarm, 1 if up else -1), _when(alarm)
+        return f"The judge {alarm['judge']} judged the same pairs differently {when_text(alarm)}."
+    size, when = _size(alarm, 1 if up else -1), when_text(alarm)
     if alarm["cause"] == "raters":
         return f"The raters became {'more lenient' if up else 'harsher'} by {size} {when}."
     moved = f"{'rose' if up else 'dropped'} {size} {when}."
@@ -80,7 +87,7 @@ def _size(alarm: Entry, sign: int) -> str:
     return f"{abs(alarm['size']):.2f} points ({low:.2f} to {high:.2f})"
 
 
-def _when(alarm: Entry) -> str:
+def when_text(alarm: Entry) -> str:
     if len(alarm.get("weeks_after", ())) < 2:
         return f"in week {alarm['week']}"
     return f"from about week {alarm['weeks_after'][0]}, noticed in week {alarm['week']}"

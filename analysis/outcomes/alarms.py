@@ -1,6 +1,6 @@
 """The alarms and verdicts of the analysis. docs/alarms.md describes every key."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,7 +27,9 @@ class _Names:
     domains: list[str]  # of each prompt
 
 
-def alarm_keys(inputs: Inputs) -> Entry:
+def alarm_keys(
+    inputs: Inputs, answers_changed: Callable[[Entry], bool | None] = lambda alarm: None
+) -> Entry:
     """`alarms`, `verdicts`, `panel_verdict` and `alarm_plan`."""
     ratings = inputs.ratings[inputs.ratings["criterion"] == inputs.design.rating.primary_criterion]
     # Were a week counted before an earlier one, its baseline would still be moving.
@@ -40,6 +42,7 @@ def alarm_keys(inputs: Inputs) -> Entry:
     alarms = [_alarm(alarm, state, names) for alarm in state.alarms] if state else []
     for alarm in alarms:
         alarm["past_plan"] = alarm["week"] in weeks[planned:]
+        alarm["answers_changed"] = answers_changed(alarm)
     alarms += judge_alarms(inputs.judgments, planned)
     for alarm in alarms:
         alarm["sentence"] = alarm_sentence(alarm)

@@ -1,15 +1,18 @@
 """Builds the `analyze --json` results from `Inputs` alone, so exported files can reproduce it."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import partial
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from analysis.json_types import Entry, Results
 from analysis.outcomes.alarms import alarm_keys, label_change_points
+from analysis.outcomes.automatic import answers_changed, automatic_keys
 from analysis.outcomes.inputs import Inputs
 from analysis.outcomes.judges import judge_entries
+from analysis.outcomes.measures import all_measured, measure_entries
 from analysis.outcomes.safety import analyze_safety
 from analysis.outcomes.safety_changes import safety_around_changes
 from analysis.outcomes.secondary import secondary_outcomes
@@ -26,9 +29,14 @@ from ratings.agreement.alpha import alpha_interval
 Notes = dict[str, list[str]]
 
 
-def build_document(inputs: Inputs) -> Results:
-    """All statistics. Each part gives its value, and adds to `notes` why anything is missing."""
-    design = inputs.design
+def build_document(everything: Inputs, hidden: frozenset[int] = frozenset()) -> Results:
+    """All statistics. Each part gives its value, and adds to `notes` why anything is missing.
+
+    Of the `hidden` weeks it tells only the automatic measures and their alarms, which no rating
+    can change.
+    """
+    inputs, design = everything.without(hidden) if hidden else everything, everything.design
+    measured = all_measured(replace(everything, ratings=inputs.ratings))
     notes: Notes = {}
     if inputs.independent.empty:
         notes["reliability"] = ["There are no ratings yet."]
@@ -41,7 +49,9 @@ def build_document(inputs: Inputs) -> Results:
     }
     # The matrices are small: more BLAS threads only spin, and they move the last digits.
     with threadpool_limits(1, user_api="blas"):
-        results |= alarm_keys(inputs)
+        results |= automatic_keys(everything, measured, hidden, notes)
+        results |= alarm_keys(inputs, partial(answers_changed, results))
+        results["measures"] = measure_entries(measured)
         fits = _mixed_models(inputs.primary, notes)
         results["reliability"] = list(_reliability(inputs.independent, design))
         results["observed_means"] = _observed_means(inputs.primary)

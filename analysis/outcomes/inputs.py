@@ -1,5 +1,6 @@
 """Everything that the analysis reads. The same inputs give the same results, to the last digit."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -26,6 +27,12 @@ class Inputs:
     scores: pd.DataFrame = field(default_factory=pd.DataFrame)  # analysis.frames.scores.read_scores
     # analysis.frames.judgments.read_judgments
     judgments: pd.DataFrame = field(default_factory=pd.DataFrame)
+    # analysis.frames.answers.read_answers
+    answers: pd.DataFrame = field(default_factory=pd.DataFrame)
+    # One model's answers in one week, by prompt id. A function, since all would fill the memory.
+    texts: Callable[[str, int], Mapping[str, str]] = lambda model, week: {}
+    # `week`, `model`, `prompt`, `domain`, `measure`, `value` and `lower_is_better`
+    imported_scores: pd.DataFrame = field(default_factory=pd.DataFrame)
     # The weeks whose ratings can still change. The alarm stops before the first of them.
     open_weeks: frozenset[int] = frozenset()
     not_blind_notice: str | None = None
@@ -45,6 +52,8 @@ class Inputs:
             safety_labels=kept(self.safety_labels),
             scores=kept(self.scores),
             judgments=kept(self.judgments),
+            answers=kept(self.answers),
+            imported_scores=kept(self.imported_scores),
             open_weeks=self.open_weeks | weeks,
             service_changes=[each for each in self.service_changes if each["week"] not in weeks],
         )

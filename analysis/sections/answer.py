@@ -2,6 +2,7 @@
 
 from analysis.json_types import Entry
 from analysis.outcomes.alarm_text import week_list
+from analysis.sections.automatic import gravest_first
 from analysis.sections.findings import drops_first, headline, other_findings
 from analysis.sections.view import MOST_ROWS, Cell, Columns, View, estimate, unrounded
 from analysis.typeset.blocks import Blocks, Paragraph
@@ -12,8 +13,13 @@ MOST_NAMED = 3
 
 def section(view: View) -> Blocks:
     results = view.results
-    unrated = "Nothing has been rated yet, so there is no verdict."
-    yield Paragraph(headline(results) if results["observed_means"] else unrated, lead=True)
+    automatic = gravest_first(results)
+    empty = "Nothing has been collected or rated yet, so there is no verdict."
+    yield Paragraph(headline(results) if automatic or results["verdicts"] else empty, lead=True)
+    yield from (Paragraph(verdict["sentence"]) for verdict in automatic)
+    yield from view.notes("automatic_alarms")
+    if automatic and results["verdicts"]:
+        yield Paragraph(f"By people's ratings of {results['criterion']}:")
     yield from (Paragraph(verdict["sentence"]) for verdict in drops_first(results))
     yield from map(Paragraph, other_findings(results))
     yield from view.notes("blinding")

@@ -5,13 +5,14 @@ its heading is then left out too. To add one, write that function and list it in
 """
 
 from analysis.json_types import Results
-from analysis.sections import agreement, answer, judges, safety, scores, secondary
+from analysis.sections import agreement, answer, automatic, judges, safety, scores, secondary
 from analysis.sections.notes import notes
 from analysis.sections.view import View
 from analysis.typeset.blocks import Blocks, Document, Heading, Paragraph
 from evaluation.design.schema import Rating
 
 SECTIONS = {
+    "Automatic alarms": automatic.section,
     "Scores by week": scores.weekly,
     "Change points": scores.change_points,
     "Agreement between raters": agreement.alpha,

@@ -3,26 +3,34 @@
 from analysis.charts.series import Chart
 from analysis.json_types import Entry, Results
 from analysis.outcomes.alarm_text import plan_sentences
+from analysis.outcomes.automatic_text import event_summary
+from analysis.sections.automatic import events_of, gravest_first
 from evaluation.common.text import counted, listed
 
 MOST_NAMED = 4
 
 
 def headline(results: Results) -> str:
-    """Drops first, since they are what a lead acts on."""
+    """Drops first, since they are what a lead acts on. People's word goes before a measure's."""
+    verdicts = [*results["verdicts"], *gravest_first(results)]
+    changed: dict[str, tuple[bool, str]] = {}  # by model: whether it got worse, and a summary
+    for verdict in verdicts:
+        model = verdict["model"]
+        if own := alarms_of(results, model):
+            changed[model] = has_dropped(results, verdict), _summary(own)
+        elif found := events_of(results, model):
+            changed[model] = any(alarm["worse"] for alarm in found[-1]), event_summary(found[-1])
     alike: dict[str, list[str]] = {}
-    for verdict in sorted(results["verdicts"], key=lambda each: not has_dropped(results, each)):
-        if own := alarms_of(results, verdict["model"]):
-            alike.setdefault(_summary(own), []).append(verdict["model"])
+    for model, (_, summary) in sorted(changed.items(), key=lambda each: not each[1][0]):
+        alike.setdefault(summary, []).append(model)
     sentences = [f"{_named(models)} {summary}." for summary, models in alike.items()]
     if len(sentences) > MOST_NAMED:
-        dropped = [v["model"] for v in results["verdicts"] if has_dropped(results, v)]
-        sentences = [f"The scores of {sum(map(len, alike.values()))} models changed."]
-        sentences += [f"They fell for {_named(dropped)}."] if dropped else []
-    steady, unknown = (
-        [verdict["model"] for verdict in results["verdicts"] if verdict["status"] == status]
-        for status in ("no_change", "unknown")
-    )
+        worse = [model for model, (dropped, _) in changed.items() if dropped]
+        sentences = [f"{len(changed)} models changed."]
+        sentences += [f"{_named(worse)} got worse."] if worse else []
+    rest = list(dict.fromkeys(v["model"] for v in verdicts if v["model"] not in changed))
+    told = {verdict["model"] for verdict in verdicts if verdict["status"] != "unknown"}
+    steady, unknown = ([m for m in rest if (m in told) == known] for known in (True, False))
     if not sentences and not steady:
         return "It is not yet possible to tell whether a model changed."
     sentences += [f"No change found in {_named(steady)}."] if steady else []

@@ -1,4 +1,4 @@
-"""Means and paired changes of scores between 0 and 1, with one value per prompt.
+"""Means and paired changes of scores, with one value per prompt.
 
 These scores are often all 0 or 1, or the same every week, which a normal mixed model cannot fit.
 """
@@ -11,6 +11,8 @@ from scipy import special
 from analysis.stats.inference import CONFIDENCE
 from analysis.stats.likelihood import Floats
 from analysis.stats.safety import wilson_interval
+
+Limits = tuple[float | None, float | None]
 
 _UPPER = (1 + CONFIDENCE) / 2
 
@@ -30,18 +32,21 @@ class Interval:
     high: float | None
 
 
-def mean_score(values: Floats, *, binary: bool) -> Interval:
+def mean_score(values: Floats, *, binary: bool, limits: Limits = (0, 1)) -> Interval:
     """Wilson's interval for a pass-or-fail score, else Student's.
 
     Args:
-        values: One score per prompt, from 0 to 1.
+        values: One score per prompt.
         binary: Whether the score is pass or fail.
+        limits: The score's lowest and highest value, or None where it has none.
 
     Returns:
         The mean and its interval.
     """
     mean = float(values.mean())
-    return Interval(mean, *wilson_interval(mean, len(values))) if binary else _student(values, 0)
+    if binary:
+        return Interval(mean, *wilson_interval(mean, len(values)))
+    return _student(values, limits)
 
 
 def rate_change(differences: Floats) -> Interval:
@@ -59,16 +64,17 @@ def rate_change(differences: Floats) -> Interval:
     return Interval(float(differences.mean()), low, high)
 
 
-def graded_change(differences: Floats) -> Interval:
+def graded_change(differences: Floats, reach: float | None = 1) -> Interval:
     """The paired t interval.
 
     Args:
         differences: Each prompt's later score less its earlier one.
+        reach: The largest change that the scale allows, or None where it has no end.
 
     Returns:
         The mean change and its interval.
     """
-    return _student(differences, -1)
+    return _student(differences, (reach and -reach, reach))
 
 
 def change_p(differences: Floats, *, binary: bool) -> float | None:
@@ -95,9 +101,9 @@ def _standard_error(values: Floats) -> float | None:
     return float(values.std(ddof=1) / np.sqrt(len(values))) if np.ptp(values) > 1e-12 else None
 
 
-def _student(values: Floats, least: float) -> Interval:
+def _student(values: Floats, limits: Limits) -> Interval:
     mean = float(values.mean())
     if (se := _standard_error(values)) is None:
         return Interval(mean, None, None)
     margin = float(special.stdtrit(len(values) - 1, _UPPER)) * se
-    return Interval(mean, max(mean - margin, least), min(mean + margin, 1.0))
+    return Interval(mean, *np.clip([mean - margin, mean + margin], *limits).tolist())

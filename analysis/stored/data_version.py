@@ -13,16 +13,17 @@ from ratings.access.invitations import not_blind_notice
 from ratings.models import Consensus, SafetyReview, Task
 
 # Raise this when the results' shape or a method changes: stored results then read as stale.
-METHOD_VERSION = 5
+METHOD_VERSION = 6
 
 
 def data_version(study: Study) -> str:
-    """Of all that the site's analysis reads, so work on a hidden week leaves it as it is."""
+    """Of all that the site's analysis reads, so rating a hidden week leaves it as it is."""
     hidden = hidden_weeks(study)
     shown = dict(study.waves.weekly().exclude(number__in=hidden).values_list("pk", "number"))
     waves, last = list(shown), max(shown.values(), default=0)
     # A frozen wave takes no rating and no response, so those need not be counted again.
     changing = list(study.waves.filter(pk__in=waves, frozen_at=None).values_list("pk", flat=True))
+    measured = list(study.waves.weekly().values_list("pk", flat=True))  # hidden or not
     return digest(
         *(sorted(waves), sorted(changing)),
         *(METHOD_VERSION, study.settings, study.simulated, not_blind_notice(study)),
@@ -31,8 +32,11 @@ def data_version(study: Study) -> str:
         # Every rating, revised ones too, raises its task's revision.
         Task.objects.filter(wave__in=changing).aggregate(Sum("revision")),
         Consensus.objects.filter(response__wave__in=waves).aggregate(Count("pk"), Max("pk")),
-        Response.objects.filter(wave__in=changing).rateable().count(),
-        _scores(waves),
+        Response.objects.filter(wave__study=study, wave__frozen_at=None).rateable().count(),
+        *(sorted(measured), _scores(measured), study.amendments.count()),
+        SafetyReview.objects.filter(item__response__wave__in=waves).aggregate(
+            Count("pk"), Max("pk")
+        ),
         _judgments(waves),
     )
 
@@ -47,11 +51,9 @@ def _scores(waves: list[int]) -> list[object]:
     weighted = Cast(F("value") * 10**8, BigIntegerField()) * (F("pk") % 1009 + 1)
     scores = AutomaticScore.objects.filter(response__wave__in=waves).values_list("metric", "source")
     labels = SafetyLabel.objects.filter(response__wave__in=waves).values_list("category", "source")
-    reviews = SafetyReview.objects.filter(item__response__wave__in=waves)
     return [
         sorted(map(str, scores.annotate(rows=Count("value"), total=Sum(weighted)))),
         sorted(map(str, labels.annotate(rows=Count("pk"), total=Sum("pk")))),
-        reviews.aggregate(Count("pk"), Max("pk")),
     ]
 
 

@@ -25,7 +25,7 @@ def alert_if_configured(study: Study) -> list[str]:
     try:
         stored = latest(study)
         result = refresh(study) if stored is None or stored.stale else stored
-        return send_alerts(study, result.document["alarms"])
+        return send_alerts(study, result.document["alarms"], result.document["automatic_alarms"])
     except Exception as error:
         return [f"No alert was sent ({type(error).__name__}). Run analyze to see why."]
 

@@ -4,12 +4,14 @@ import csv
 import hashlib
 import io
 import json
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from analysis.frames.answers import ANSWER_COLUMNS
 from analysis.frames.judgments import JUDGMENT_COLUMNS
 from analysis.frames.ratings import RATING_COLUMNS, RATING_ORDER
 from analysis.frames.safety import LABEL_COLUMNS
@@ -30,7 +32,9 @@ _FRAMES = {
     "scores": (SCORES_FILE, SCORE_COLUMNS),
     "safety_labels": ("safety_labels.csv", LABEL_COLUMNS),
     "judgments": ("judgments.csv", JUDGMENT_COLUMNS),
+    "answers": ("answer_measures.csv", ANSWER_COLUMNS),
 }
+_SINCE_0_1 = ("scores", "safety_labels", "judgments")  # an older supplement has no others
 _MAY_BE_MISSING = {"category", "category_source", "toxicity_source", "verdict", "human"}
 
 
@@ -64,8 +68,21 @@ def read_exported_inputs(folder: Path) -> Inputs:
         open_weeks=frozenset(settings["open_weeks"]),
         not_blind_notice=settings["not_blind_notice"],
         service_changes=settings["service_changes"],
-        **{field: _read_input(folder / name, types) for field, (name, types) in _FRAMES.items()},
+        texts=_read_texts(folder / RESPONSES_FILE),
+        **{
+            field: _read_input(folder / name, types)
+            for field, (name, types) in _FRAMES.items()
+            if field in _SINCE_0_1 or (folder / name).exists()
+        },
     )
+
+
+def _read_texts(path: Path) -> Callable[[str, int], Mapping[str, str]]:
+    columns = {"week": "int64", "model": "str", "prompt_id": "str", "response": "str"}
+    texts: dict[tuple[str, int], dict[str, str]] = defaultdict(dict)
+    for week, model, prompt, text in read_frame(path, columns).itertuples(False, None):
+        texts[model, week][prompt] = text
+    return lambda model, week: texts[model, week]
 
 
 def _read_input(path: Path, types: Mapping[str, str]) -> pd.DataFrame:
@@ -83,6 +100,7 @@ def data_digests(inputs: Inputs) -> dict[str, dict[str, str]]:
             for week, rows in frame.groupby("week")
         }
         for name, frame in frames.items()
+        if "week" in frame
     }
 
 

@@ -17,7 +17,6 @@ from analysis.stored.data_version import METHOD_VERSION
 from analysis.supplement.corrections import Correction, correction_since
 from analysis.supplement.data_files import BANK_FILE
 from analysis.supplement.inputs_files import (
-    RESPONSES_FILE,
     SCORES_FILE,
     SETTINGS_FILE,
     data_digests,
@@ -81,7 +80,7 @@ def verify_supplement(folder: Path) -> Verification:
     try:
         inputs, prompts = read_exported_inputs(folder), _prompts(folder / BANK_FILE)
         found.differences += _bank_differences(prompts, manifest)
-        for metric, said in _score_differences(folder, inputs, prompts):
+        for metric, said in _score_differences(inputs, prompts):
             comparer.differs(f"score {metric}", said)
         recomputed = build_document(inputs) | {"data_sha256": data_digests(inputs)}
         reported = read_json(folder / RESULTS_FILE)
@@ -140,21 +139,14 @@ def _bank_differences(prompts: dict[str, Prompt], manifest: dict[str, Any]) -> I
         yield f"The prompts in {BANK_FILE} do not give the bank's hash."
 
 
-def _score_differences(
-    folder: Path, inputs: Inputs, prompts: dict[str, Prompt]
-) -> Iterator[tuple[str, str]]:
+def _score_differences(inputs: Inputs, prompts: dict[str, Prompt]) -> Iterator[tuple[str, str]]:
     """Scores of text are computed again. Code is not run: it is a stranger's, on this machine."""
-    columns = {"week": "int64", "model": "str", "prompt_id": "str", "response": "str"}
-    texts = {
-        row[:3]: row[3]
-        for row in read_frame(folder / RESPONSES_FILE, columns).itertuples(False, None)
-    }
     with closing(Scorers(inputs.design.scoring)) as scorers:
         applying = {key: scorers.for_prompt(prompt) for key, prompt in prompts.items()}
         for week, model, prompt, _, metric, value in inputs.scores.itertuples(False, None):
             if metric == PASS_AT_1 or not (scorer := applying.get(prompt, {}).get(metric)):
                 continue
-            again = scorer(texts.get((week, model, prompt), "")).value
+            again = scorer(inputs.texts(model, week).get(prompt, "")).value
             if again is not None and not math.isclose(again, value, abs_tol=ABSOLUTE):
                 yield (
                     metric,

@@ -4,7 +4,9 @@ from typing import Any
 from django.core.management import CommandError
 
 from analysis.alerts.outbox import send_alerts
+from analysis.json_types import Results
 from analysis.outcomes.alarm_text import week_list
+from analysis.outcomes.automatic_text import event_sentence, events
 from analysis.results import analyze_study, refresh
 from analysis.stored.open_weeks import hidden_weeks
 from evaluation.common.text import counted, printable
@@ -40,9 +42,16 @@ class Command(StudyCommand):
                 from analysis.typeset.terminal import as_terminal_text
 
                 self.say(as_terminal_text(terminal_document(results, self.study.design.rating)))
-        for warning in send_alerts(self.study, shown["alarms"]):
+        for warning in send_alerts(self.study, shown["alarms"], shown["automatic_alarms"]):
             self.note(warning)
-        alarms = [alarm for alarm in results["alarms"] if alarm["week"] >= options["since"]]
-        if options["fail_on_alarm"] and alarms:
-            said = f"{counted(len(alarms), 'alarm')}. The latest: {alarms[-1]['sentence']}"
+        if options["fail_on_alarm"] and (alarms := _alarms_since(results, options["since"])):
+            said = f"{counted(len(alarms), 'alarm')}. The latest: {alarms[-1]}"
             raise CommandError(printable(said), returncode=ALARMED)
+
+
+def _alarms_since(results: Results, week: int) -> list[str]:
+    """Their sentences, in order. The measures that moved together make one alarm."""
+    found = [(alarm["week"], alarm["sentence"]) for alarm in results["alarms"]]
+    for event in events(results["automatic_alarms"]):
+        found.append((max(alarm["week"] for alarm in event), event_sentence(event)))
+    return [said for when, said in sorted(found, key=lambda each: each[0]) if when >= week]

@@ -27,6 +27,7 @@ FILES = {
     "S5_judge_prompt.txt", "S5_judge_prompt.docx",
     "S6_reproduction_notes.md", "S6_reproduction_notes.pdf", "manifest.json", "results.json",
     "refit.R", "responses.csv", "automatic_scores.csv", "safety_labels.csv", "judgments.csv",
+    "answer_measures.csv",
     "analysis_settings.json",
 }  # fmt: skip
 

@@ -1,0 +1,187 @@
+"""The alarms that need no rater. docs/automatic-alarms.md describes every key."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.json_types import Entry
+from analysis.outcomes.automatic_text import event_sentence, model_verdict, past_plan_sentence
+from analysis.outcomes.inputs import Inputs
+from analysis.outcomes.measures import Measured
+from analysis.outcomes.wording_changes import wording_changes
+from analysis.stats.alarm import ERROR_BUDGET
+from analysis.stats.automatic.looks import WORDING, Monitor, Shift
+from analysis.stats.automatic.wording import features
+from analysis.stats.paired import graded_change, rate_change
+from evaluation.measures import Measure
+
+MOST_PROMPTS = 10
+_WORDING = Measure(WORDING, "wording", better=None)
+
+
+class _Table:
+    """One model's values of one measure, as waves × prompts."""
+
+    def __init__(self, measure: Measure, rows: pd.DataFrame) -> None:
+        self.measure = measure
+        # A wave that was amended halfway counts with the answers that came after.
+        latest = rows.groupby("week")["setup"].transform("max")
+        rows = rows[rows["setup"] == latest]
+        self.setups: dict[Any, Any] = rows.groupby("week")["setup"].first().to_dict()
+        self.domains = rows.groupby("prompt")["domain"].first()
+        self.grid = rows.pivot(index="week", columns="prompt", values="value")
+        self.values = dict(zip(self.grid.index.tolist(), self.grid.to_numpy(), strict=True))
+
+
+def automatic_keys(
+    inputs: Inputs, measured: list[Measured], withheld: frozenset[int], notes: dict[str, list[str]]
+) -> Entry:
+    """`automatic_alarms` and `automatic_verdicts`. Nothing is quoted from `withheld` weeks."""
+    tables = _tables(inputs, measured)
+    # A model's first wave tests nothing, so it takes no share of that wave's budget.
+    looked_at = pd.Series(
+        [week for own in tables.values() for week in _weeks(own)[1:]], dtype="int64"
+    ).value_counts()
+    planned = inputs.design.analysis.planned_waves
+    budgets = (ERROR_BUDGET / (planned - 1) / looked_at).to_dict()
+    if len(budgets) >= planned:
+        notes["automatic_alarms"] = [past_plan_sentence(len(budgets) + 1, planned, ERROR_BUDGET)]
+    alarms, verdicts = [], []
+    for model, own in sorted(tables.items()):
+        monitor, restarts = Monitor(), list[int]()
+        found = [
+            _alarm(inputs, model, own[shift.measure], shift, withheld)
+            for shift in _shifts(inputs, model, own, monitor, budgets, restarts)
+        ]
+        alarms += found
+        facts = {"model": model, "weeks": _weeks(own), "restarts": restarts, "measures": list(own)}
+        verdicts.append(model_verdict(facts, found, could_tell=monitor.could_tell))
+    return {
+        "automatic_alarms": sorted(alarms, key=lambda alarm: alarm["week"]),
+        "automatic_verdicts": verdicts,
+    }
+
+
+def answers_changed(automatic: Entry, rated: Entry) -> bool | None:
+    """Whether the answers changed in the weeks that an alarm of the panel compared.
+
+    None where they were not tested. `automatic` is what `automatic_keys` gives.
+    """
+    first, last = rated["weeks_before"][0], rated["week"]
+    own = [v for v in automatic["automatic_verdicts"] if rated["model"] in (None, v["model"])]
+    models = {verdict["model"] for verdict in own}
+    for alarm in automatic["automatic_alarms"]:
+        if alarm["model"] in models and first < alarm["weeks_after"][0] <= last:
+            return True
+    tested = (
+        verdict["status"] != "unknown"
+        and WORDING in verdict["measures"]
+        and {first, last} <= set(verdict["weeks"])
+        and not any(first < week <= last for week in verdict["restarts"])
+        for verdict in own
+    )
+    return False if own and all(tested) else None
+
+
+def _tables(inputs: Inputs, measured: list[Measured]) -> dict[str, dict[str, _Table]]:
+    """By model and measure. That of the wording only says which prompts were answered."""
+    parts = [(each.measure, each.values) for each in measured if each.measure.source != "people"]
+    if not inputs.answers.empty:
+        parts.append((_WORDING, inputs.answers.assign(value=1.0)))
+    tables: dict[str, dict[str, _Table]] = {}
+    for measure, values in parts:
+        for model, rows in values[values["prompt"] != ""].groupby("model"):
+            tables.setdefault(str(model), {})[measure.name] = _Table(measure, rows)
+    return tables
+
+
+def _weeks(tables: dict[str, _Table]) -> list[int]:
+    return sorted({week for table in tables.values() for week in table.values})
+
+
+def _shifts(
+    inputs: Inputs,
+    model: str,
+    tables: dict[str, _Table],
+    monitor: Monitor,
+    budgets: dict[Any, float],
+    restarts: list[int],
+) -> Iterator[Shift]:
+    """Adds to `restarts` the weeks from which the model was asked in another way."""
+    setups: dict[str, object] = {}
+    for week in _weeks(tables):
+        wave = {name: table.values[week] for name, table in tables.items() if week in table.values}
+        for name in wave:
+            if setups.setdefault(name, now := tables[name].setups[week]) != now:
+                setups[name] = now
+                monitor.levels.pop(name, None)
+                restarts += [week] * (name == WORDING)
+        if WORDING in wave:
+            texts = inputs.texts(model, week)
+            asked = zip(tables[WORDING].grid.columns.tolist(), wave[WORDING], strict=True)
+            wave[WORDING] = features([texts.get(key) if has == 1 else None for key, has in asked])
+        yield from monitor.look(week, wave, budgets.get(week, 0))
+
+
+def _alarm(
+    inputs: Inputs, model: str, table: _Table, shift: Shift, withheld: frozenset[int]
+) -> Entry:
+    alarm: Entry = {
+        "week": shift.week,
+        "model": model,
+        "measure": shift.measure,
+        "label": table.measure.label,
+        "rate": False,
+        "direction": "changed",
+        **dict.fromkeys(("worse", "size", "low", "high", "before", "after")),
+        "p": shift.p,
+        "p_threshold": shift.threshold,
+        "weeks_before": shift.before,
+        "weeks_after": shift.after,
+        "event_week": shift.event,
+        "signals": [
+            change
+            for change in inputs.service_changes
+            if change["model"] == model and shift.after[0] <= change["week"] <= shift.week
+        ],
+        "details": [],
+        "prompts": [],
+    }
+    if shift.measure == WORDING:
+        before, after = (inputs.texts(model, week) for week in (shift.before[-1], shift.week))
+        alarm |= wording_changes(before, after)
+    else:
+        alarm |= _sized(table, shift)
+    if withheld & {*shift.before, *shift.after}:
+        alarm |= {"details": [], "prompts": []}
+    for each in alarm["prompts"]:
+        each["domain"] = table.domains.get(each["prompt"], "")
+    return alarm | {"sentence": event_sentence([alarm])}
+
+
+def _sized(table: _Table, shift: Shift) -> Entry:
+    sides = {"before": table.grid.loc[shift.before], "after": table.grid.loc[shift.after]}
+    paired = pd.DataFrame({side: waves.mean() for side, waves in sides.items()}).dropna()
+    paired["size"] = differences = (paired["after"] - paired["before"]).to_numpy()
+    measure, sign = table.measure, 1 if shift.rose else -1
+    binary = all(np.isin(waves.fillna(0), (0, 1)).all() for waves in sides.values())
+    reach = None if measure.high is None or measure.low is None else measure.high - measure.low
+    change = rate_change(differences) if binary else graded_change(differences, reach)
+    moved = paired[sign * paired["size"] > 0].round(9)
+    moved = moved.sort_values("size", ascending=sign < 0, kind="stable").head(MOST_PROMPTS)
+    sized = {
+        "rate": binary,
+        "size": change.value,
+        "low": change.low,
+        "high": change.high,
+        **{side: float(paired[side].mean()) for side in sides},
+        "prompts": moved.reset_index().to_dict("records"),
+    }
+    # Most prompts can move one way while a few pull the mean the other. That is no verdict.
+    if sign * change.value > 0:
+        sized["direction"] = "up" if shift.rose else "down"
+        if measure.better:
+            sized["worse"] = shift.rose == (measure.better == "lower")
+    return sized

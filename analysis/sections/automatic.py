@@ -1,0 +1,63 @@
+"""The alarms that need no rater, with what a reader can check them by."""
+
+from collections.abc import Iterator
+
+from analysis.json_types import Entry, Results
+from analysis.outcomes.alarm_text import week_list
+from analysis.outcomes.automatic_text import STATUSES, event_summary, events, figure
+from analysis.sections.view import MOST_ROWS, Columns, View, unrounded
+from analysis.typeset.blocks import Blocks, Paragraph
+from analysis.typeset.numbers import MISSING, p_value
+
+MOST_EVENTS = 6  # the latest ones, whose wording is described
+MOST_NAMED = 3
+
+
+def gravest_first(results: Results) -> list[Entry]:
+    """Each model's automatic verdict. An analysis that 0.1.0 stored has none."""
+    verdicts = results.get("automatic_verdicts", ())
+    return sorted(verdicts, key=lambda verdict: STATUSES.index(verdict["status"]))
+
+
+def events_of(results: Results, model: str | None = None) -> list[list[Entry]]:
+    alarms = results.get("automatic_alarms", ())
+    return events(alarm for alarm in alarms if model in (None, alarm["model"]))
+
+
+def section(view: View) -> Blocks:
+    found = events_of(view.results)
+    rows = shown = [alarm for event in found for alarm in event]
+    caption = "Every automatic measure that moved, paired by prompt."
+    if view.terminal and len(rows) > MOST_ROWS:
+        shown, caption = rows[-MOST_ROWS:], f"{caption} The last {MOST_ROWS} of {len(rows)}."
+    columns: Columns = {
+        "Week": "week",
+        "Model": "model",
+        "Measure": "measure",
+        "Before": lambda row: figure(row, "before"),
+        "After": lambda row: figure(row, "after"),
+        "Change": _change,
+        "p": lambda row: p_value(row["p"]),
+        "Against": lambda row: week_list(row["weeks_before"]),
+    }
+    keys = "week model measure direction worse before after size low high p p_threshold event_week"
+    yield from view.table(
+        caption, shown, columns, name="automatic_alarms", csv=unrounded(rows, keys)
+    )
+    for event in found[-MOST_EVENTS:]:
+        yield from map(Paragraph, _wording(event))
+
+
+def _change(alarm: Entry) -> str:
+    if alarm["low"] is None:
+        return MISSING if alarm["size"] is None else figure(alarm, "size")
+    return "{} ({} to {})".format(*(figure(alarm, key) for key in ("size", "low", "high")))
+
+
+def _wording(event: list[Entry]) -> Iterator[str]:
+    for alarm in event:
+        if alarm["details"]:
+            examples = ", ".join(each["prompt"] for each in alarm["prompts"][:MOST_NAMED])
+            lines = [*alarm["details"], *[f"Typical prompts: {examples}."] * bool(examples)]
+            heading = f"The wording of {alarm['model']}, which {event_summary(event)}:"
+            yield "\n- ".join([heading, *lines])

@@ -1,0 +1,33 @@
+"""What is measured on a model's answers. Alarms, charts, exports and alerts all go by this."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    label: str  # as a sentence names it
+    better: Literal["higher", "lower"] | None = "higher"
+    low: float | None = 0  # the range; None where it has no end
+    high: float | None = 1
+    source: Literal["automatic", "imported", "people"] = "automatic"
+
+
+LENGTH = Measure("length", "length in characters", better=None, high=None)
+CUT_OFF = Measure("cut_off", "share of cut-off answers", better="lower")
+REFUSAL = Measure("refusal", "refusal rate", better=None)  # some prompts should be refused
+_NAMED = (
+    *(LENGTH, CUT_OFF, REFUSAL),
+    Measure("toxicity", "toxicity", better="lower"),
+    Measure("token_f1", "token F1"),
+    Measure("final_number", "share of right numbers"),
+    Measure("short_answer", "share of right short answers"),
+    Measure("json_valid", "share of valid JSON"),
+    Measure("json_schema", "share of JSON that fits its schema"),
+)
+
+
+def automatic_measure(name: str) -> Measure:
+    """A score that is not listed above runs from 0 to 1, and higher is better."""
+    return next((m for m in _NAMED if m.name == name), Measure(name, name.replace("_", " ")))
