@@ -30,6 +30,7 @@ _CLEANER = nh3.Cleaner(
         "*": {"dir"},
         "li": {"value"},
         "ol": {"class"},
+        "ul": {"class"},
         "table": {"tabindex"},
         "span": {"class"},
         **{tag: set(mathml.ATTRIBUTES) for tag in mathml.TAGS},
@@ -72,6 +73,8 @@ def _adjust(token: Token) -> None:
         token.attrSet("value", token.info)  # the number as written, not as counted
     if token.type == "ordered_list_open" and token.markup == ")":
         token.attrSet("class", "bracketed")
+    if token.type == "bullet_list_open" and token.markup == "-":
+        token.attrSet("class", "dashed")  # it may be a minus, or a diff's
     if token.type == "table_open":
         token.attrSet("tabindex", "0")  # a wide one scrolls, which must work by keyboard too
 

@@ -1,28 +1,29 @@
 """Setting LaTeX as MathML that a browser draws whole."""
 
 import re
-import unicodedata
 from html import unescape
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from latex2mathml.converter import convert_to_element
 
 from ratings.rendering.completeness import formula_is_whole
+from ratings.rendering.drawing import mend
 
 TAGS = frozenset((
     "math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "mfrac", "msqrt", "mroot", "msub", "msup",
-    "msubsup", "munder", "mover", "munderover", "mtable", "mtr", "mtd", "mstyle", "menclose",
-    "mpadded",
+    "msubsup", "munder", "mover", "munderover", "mtable", "mtr", "mtd", "mstyle", "mpadded",
 ))  # fmt: skip
 ATTRIBUTES = frozenset((
-    "display", "displaystyle", "mathvariant", "stretchy", "fence", "form", "accent", "notation",
-    "linethickness", "movablelimits", "columnalign", "width", "tabindex", "class",
+    "display", "displaystyle", "mathvariant", "stretchy", "fence", "form", "accent", "lspace",
+    "rspace", "linethickness", "movablelimits", "columnalign", "width", "tabindex", "class",
 ))  # fmt: skip
 
 # Comments, macros, links and styles could hide or multiply text.
 _UNSAFE = re.compile(
     r"(?<!\\)%|\\(?:[a-z]*command|def|let|newenv|Declare|href|style|class|.?phantom)"
 )
+# LaTeX raises one character only, so "2^10" would show as 2¹0.
+_UNBRACED = re.compile(r"(?<!\\)[_^](?:\d\.?\d|-\w)")
 # latex2mathml runs the rows of these together, and numbers those of "align" by itself.
 _ROWS = re.compile(r"\\(begin|end)\{(?:align|aligned|gather|gathered|eqnarray)\*?\}")
 # Chromium ignores these: two equations would read as one, and a sum would lose its line.
@@ -35,7 +36,7 @@ _FITS_A_PHONE = 16  # symbols
 
 def as_mathml(latex: str, display: str) -> str | None:
     """None where the reader would not see all of it."""
-    if _UNSAFE.search(latex):
+    if _UNSAFE.search(latex) or _UNBRACED.search(latex):
         return None
     latex = _ROWS.sub(r"\\\1{split}", latex)
     if "\\\\" in latex and "\\begin" not in latex:
@@ -49,9 +50,11 @@ def as_mathml(latex: str, display: str) -> str | None:
         element.text = unescape(element.text or "")
         if not _is_drawn(element):
             return None
+        # These could lay one symbol over another.
+        element.attrib.pop("lspace", None)
         if element.tag != "mspace" or element.get("width", "").startswith("-"):
-            element.attrib.pop("width", None)  # could lay one symbol over another
-    if "\\not" in latex and not _strike_negated(math):
+            element.attrib.pop("width", None)
+    if not mend(math):
         return None
     shown = "".join(math.itertext())
     if not shown.strip() or not formula_is_whole(latex, shown):
@@ -62,28 +65,12 @@ def as_mathml(latex: str, display: str) -> str | None:
 
 def _is_drawn(element: Element) -> bool:
     return (
-        element.tag in TAGS
+        (element.tag in TAGS or element.tag == "menclose")
         and _NOT_DRAWN.isdisjoint(element.attrib)
         and element.get("mathvariant") not in _VARIANTS_NOT_DRAWN
         and not (element.tag == "mfrac" and len(element) != 2)
         and not (element.tag == "mi" and _UNKNOWN_COMMAND.match(element.text or ""))
     )
-
-
-def _strike_negated(math: Element) -> bool:
-    r"""The library writes \not as a slash before its symbol. False if no one sign joins them."""
-    for parent in list(math.iter()):
-        for child, following in zip(list(parent), [*parent[1:], None], strict=False):
-            if child.tag != "mpadded" or child.findtext("mtext") != "\N{BIG SOLIDUS}":
-                continue
-            if following is None or not following.text:
-                return False
-            struck = following.text + "\N{COMBINING LONG SOLIDUS OVERLAY}"
-            following.tag, following.text = "mo", unicodedata.normalize("NFC", struck)
-            if len(following.text) > 1:
-                return False
-            parent.remove(child)
-    return True
 
 
 def _fit_to_page(math: Element) -> None:

@@ -58,7 +58,7 @@ def test_shows_as_typed_what_markdown_would_swallow(text):
         ("bell\x07", "bell␇"),
         ("مرحبا", '<p dir="rtl">مرحبا</p>'),
         ("Python هي لغة برمجة", '<p dir="rtl">'),
-        ("- `a b c d` שפת תכנות", '<ul dir="rtl">'),
+        ("- `a b c d` שפת תכנות", '<ul class="dashed" dir="rtl">'),
         ("The word سلام means peace.", '<p dir="auto">'),
         ("是**“甲”**和**乙。**的", "是<strong>“甲”</strong>和<strong>乙。</strong>的"),
         ("甲 * 乙 * 丙", "甲 * 乙 * 丙"),

@@ -33,6 +33,7 @@ INLINE = [
 FORMULAS = [
     r"$x = {1, 2}$", r"$x \in {1, 2}$", r"$\\boxed{2}$", r"\(~5\)", r"\(12 34\)", r"\(\frac{1}\)",
     r"\(x^{2\)", r"\(\not x\)", r"\(\,\)", r"$$\begin{array}{r}1\\+2\\\hline 3\end{array}$$",
+    "$2^10$", "$x^-1$", "$2^0.5$", r"$a \not$", r"$\sout{5}$",
 ]  # fmt: skip
 TABLES = [f"| a |\n|---|\n| 1 | {cell} |" for cell in ("✓", "-", ":", "*", "😀", r"\|")]
 
@@ -99,6 +100,26 @@ def test_ordinary_formulas_are_still_set(latex, shown):
 )
 def test_a_hidden_name_comes_through(text):
     assert MASK in visible(render(text.format(MASK))).replace("\xa0", " ")
+
+
+def test_a_dash_that_may_be_a_minus_stays_a_dash():
+    assert '<ul class="dashed"' in render("x = a\n- b\n- c")
+    assert "dashed" not in render("* b\n* c")
+
+
+@pytest.mark.parametrize(
+    ("latex", "expected"),
+    [
+        (r"0.\overline{142857}", '<mn>.</mn><mrow class="overline"><mrow><mn>142857</mn>'),
+        (r"\underline{12}", '<mrow class="underline"><mrow><mn>12</mn></mrow></mrow>'),
+        (r"\boxed{5}", '<mrow class="box">'),
+        (r"\xcancel{5}", '<mrow class="struck">'),
+        (r"\sin x", 'rspace="0.17em">sin</mo>'),
+        (r"\begin{vmatrix}1\\2\end{vmatrix}", 'stretchy="true">|</mo><mtable'),
+    ],
+)
+def test_what_browsers_would_draw_wrongly_is_mended(latex, expected):
+    assert expected in render(f"${latex}$")
 
 
 def test_an_override_cannot_turn_a_number_round():
