@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from analysis.stats.alarm import find_alarms
 from analysis.stats.mixed_model import fit_mixed_model
 from analysis.stats.scores import Scores
-from analysis.stats.simulation import Scenario, simulate_study
+from analysis.stats.simulation import Scenario, Spread, simulate_study
 from analysis.stats.terms import FULL, SIMPLE
 from ratings.agreement.alpha import Agreement, alpha_interval
 
@@ -67,6 +67,15 @@ def harsher(scores: Scores, paper: bool) -> Outcomes:
     }
 
 
+def new_raters(scores: Scores, paper: bool) -> Outcomes:
+    """An alarm of unknown cause counts too: it sends the lead to look at a model."""
+    return {"blamed": any(alarm.model is not None for alarm in find_alarms(scores))}
+
+
+def drop_alone(scores: Scores, paper: bool) -> Outcomes:
+    return drop(scores, paper=False)
+
+
 def interaction(scores: Scores, paper: bool) -> Outcomes:
     ratings = pd.DataFrame(scores.without_bridge().columns())
     plans = {"fires": FULL, **({"paper fires": SIMPLE} if paper else {})}
@@ -87,11 +96,19 @@ def _alpha(scores: Scores, clusters: np.ndarray) -> Agreement:
     return alpha_interval(scores.score, scores.prompt * 3 + scores.model, clusters)
 
 
+TASTES = Spread(taste=0.2)
+REPLACED = Scenario(weeks=12, spread=TASTES, replaced=3)
 CASES: dict[str, tuple[Scenario, Trial]] = {
     "year": (Scenario(weeks=52), no_drift),
     "large drop": (Scenario(weeks=6, drop=0.43), drop),
     "small drop": (Scenario(weeks=7, drop=0.27), drop),
     "harsher": (Scenario(harsher=0.35), harsher),
+    "mild tastes": (replace(REPLACED, spread=Spread(taste=0.1)), new_raters),
+    "tastes": (REPLACED, new_raters),
+    "one swapped": (replace(REPLACED, replaced=1), new_raters),
+    "no bridge": (replace(REPLACED, bridge=0), new_raters),
+    "tastes, large drop": (Scenario(weeks=6, drop=0.43, spread=TASTES), drop_alone),
+    "tastes, small drop": (Scenario(weeks=7, drop=0.27, spread=TASTES), drop_alone),
     "ten weeks": (Scenario(), interaction),
     "one week": (Scenario(weeks=1, prompts=240 * POPULATION), coverage),
 }
@@ -120,6 +137,12 @@ LINES = (
     Line("Drop of d = 0.25 in week 6: by week 7", "small drop", "caught", 0.85),
     Line("Panel 0.35 harsher from week 6: a model is blamed", "harsher", "blamed", most=0.05),
     Line("The same: the raters are named by week 7", "harsher", "named", 0.9),
+    Line("Panel replaced, tastes of 0.1: any model alarm", "mild tastes", "blamed", most=0.05),
+    Line("The same with tastes of 0.2", "tastes", "blamed", most=0.05),
+    Line("Tastes of 0.2, one rater of three replaced", "one swapped", "blamed", most=0.05),
+    Line("Tastes of 0.2, panel replaced, no bridge", "no bridge", "blamed", most=0.05),
+    Line("Tastes of 0.2, steady panel: d = 0.4 in week 6", "tastes, large drop", "caught", 0.95),
+    Line("The same: d = 0.25 by week 7", "tastes, small drop", "caught", 0.85),
     Line("No drift, 10 weeks: the interaction test fires", "ten weeks", "fires", 0.025, 0.075),
     Line("The 95% interval of α covers the true value", "one week", "covers", 0.91, 0.98),
 )

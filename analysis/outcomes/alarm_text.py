@@ -36,6 +36,11 @@ def _what_moved(alarm: Entry) -> str:
         panel = f"The raters' own move of {alarm['panel_shift']['size']:+.2f} is subtracted."
     else:
         panel = "No shift of the raters was found."
+    if taste := alarm.get("taste_shift"):
+        panel += (
+            " The panel's make-up changed, and the difference in its taste for this model, "
+            f"{taste['size']:+.2f}, is subtracted."
+        )
     return f"{alarm['model']} {moved} {panel}"
 
 

@@ -16,6 +16,7 @@ from analysis.stats.judge_drift import judge_alarms
 from analysis.stats.scores import Scores
 
 MOST_PROMPTS = 10
+NOTABLE_TASTE = 0.25  # of the change's standard error
 
 
 @dataclass(frozen=True)
@@ -73,9 +74,8 @@ def _as_arrays(ratings: pd.DataFrame) -> tuple[Scores, _Names]:
     (model, models), (prompt, prompts), (rater, _) = (
         pd.factorize(ratings[column], sort=True) for column in ("model", "prompt", "rater")
     )
-    week, score, rated_week = (
-        ratings[column].to_numpy(np.int64) for column in ("week", "score", "rated_week")
-    )
+    week, rated_week = (ratings[column].to_numpy(np.int64) for column in ("week", "rated_week"))
+    score = ratings["score"].to_numpy(np.float64)
     domains = ratings["domain"].fillna("").groupby(prompt).first()
     names = _Names(models.tolist(), prompts.tolist(), domains.tolist())
     return Scores(week, model, prompt, rater, score, rated_week), names
@@ -97,6 +97,7 @@ def _alarm(alarm: Alarm, state: Watch, names: _Names) -> Entry:
         "weeks_after": after,
         "panel_shift": comparison.panel and _sized(comparison.panel),
         "raters_shifted": comparison.panel and shifted,
+        "taste_shift": _taste_shift(comparison),
         "domains": _domains(comparison, names),
         "prompts": _prompts(comparison, names),
     }
@@ -110,6 +111,14 @@ def _reported(comparison: Comparison) -> Change:
 def _sized(change: Change) -> Entry:
     low, high = change.interval
     return {"size": change.size, "low": low, "high": high}
+
+
+def _taste_shift(comparison: Comparison) -> Entry | None:
+    """None where much the same people rated on both sides, so that their tastes cancel."""
+    taste = comparison.taste
+    if not taste or max(abs(taste.size), taste.se) < NOTABLE_TASTE * comparison.change.se:
+        return None
+    return _sized(taste)
 
 
 def _domains(comparison: Comparison, names: _Names) -> list[Entry]:

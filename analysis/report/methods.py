@@ -117,7 +117,8 @@ def _statistics(record: Record, results: Results) -> Iterator[str]:
     yield (
         "Verdicts follow an alarm that compares each model's last one, two and four waves with its "
         "earlier ones, paired by prompt, less the panel's shift where re-rated responses measure "
-        f"it. It spends one {ERROR_BUDGET:.0%} error budget over all models and "
+        "it, and less the predicted effect of the raters' tastes for a model where the raters "
+        f"changed. It spends one {ERROR_BUDGET:.0%} error budget over all models and "
         f"{settings.planned_waves} planned waves."
     )
     if fit := results["mixed_models"]["full"]:

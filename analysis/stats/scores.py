@@ -1,6 +1,7 @@
 """A study's scores on one criterion, as parallel arrays."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,7 @@ class Scores:
         model: Which model answered.
         prompt: Which prompt it answered.
         rater: Who gave the score.
-        score: In whole points.
+        score: In points, whole or not.
         rated_week: Later than `week` for a bridge rating.
     """
 
@@ -25,7 +26,7 @@ class Scores:
     model: Ints
     prompt: Ints
     rater: Ints
-    score: Ints
+    score: NDArray[Any]
     rated_week: Ints
 
     def columns(self) -> dict[str, Ints]:

@@ -22,6 +22,7 @@ class Spread:
         rater: Between raters.
         rater_week: Of one rater from week to week.
         error: Of one rating.
+        taste: Of a rater's lasting liking for one model. It is about 0.1 in real panels.
     """
 
     domain: float = 0.20
@@ -31,6 +32,7 @@ class Spread:
     rater: float = 0.15
     rater_week: float = 0.08
     error: float = 0.425
+    taste: float = 0.0
 
 
 def simulate_quality(
@@ -111,9 +113,10 @@ class Scenario:
         spread: The standard deviations of the latent score.
         scale: The lowest and the highest score.
         levels: The models' means, repeated as needed.
-        event_week: When `drop` and `harsher` begin.
+        event_week: When `drop`, `harsher` and `replaced` begin.
         drop: The last model's loss from `event_week` on.
         harsher: Every rater's shift from `event_week` on.
+        replaced: How many raters give their seats to newcomers in `event_week`.
     """
 
     prompts: int = 240
@@ -129,10 +132,11 @@ class Scenario:
     event_week: int = 6
     drop: float = 0.0
     harsher: float = 0.0
+    replaced: int = 0
 
 
 def simulate_study(rng: np.random.Generator, scenario: Scenario) -> Scores:
-    """Every rating of a study. A bridge item goes back to the raters who first had it.
+    """Every rating of a study. A bridge item goes back to its first raters, or their successors.
 
     Args:
         rng: The source of the random draws.
@@ -147,7 +151,8 @@ def simulate_study(rng: np.random.Generator, scenario: Scenario) -> Scores:
     means[after, -1] -= scenario.drop
     domains = np.arange(scenario.prompts) * DOMAINS // scenario.prompts
     quality = simulate_quality(rng, means, domains, spread)
-    leniency = simulate_leniency(rng, weeks, scenario.raters, spread)
+    everyone = scenario.raters + scenario.replaced
+    leniency = simulate_leniency(rng, weeks, everyone, spread)
     leniency[after] -= scenario.harsher
 
     shown, shown_in = _showings(rng, weeks, quality[0].size, scenario.bridge)
@@ -157,8 +162,11 @@ def simulate_study(rng: np.random.Generator, scenario: Scenario) -> Scores:
     row, seat = np.nonzero(taken[shown])
     response, rated_in = shown[row], shown_in[row]
     rater = panels[response, seat]
+    rater += scenario.raters * (after[rated_in] & (rater < scenario.replaced))
     expected = quality.ravel()[response] + leniency[rated_in, rater]
     week, model, prompt = np.unravel_index(response, quality.shape)
+    if spread.taste:
+        expected += rng.normal(0, spread.taste, (scenario.models, everyone))[model, rater]
     score = simulate_scores(rng, expected, spread, scenario.scale)
     return Scores(week + 1, model, prompt, rater, score, rated_in + 1)
 

@@ -13,6 +13,7 @@ class Correction(NamedTuple):
 CORRECTIONS = (
     Correction(5, "score final_number$", "how the final number of a response is found"),
     Correction(5, "score json_schema$", "a schema's `format` is now checked"),
+    Correction(6, r"(alarms|verdicts)\b", "the alarm allows for each rater's taste for each model"),
 )
 
 

@@ -7,9 +7,27 @@ import numpy as np
 
 from analysis.stats.alarm.change import PADDING, Change, Floats, Indices, Variance
 from analysis.stats.alarm.waves import Wave
+from analysis.stats.scores import Ints
 
 MIN_ITEMS = 5  # a wave with fewer has no bridge
 _NEGLIGIBLE = 1e-8
+
+
+@dataclass(frozen=True)
+class Returned:
+    """The responses that one wave rated again.
+
+    Attributes:
+        responses: Their numbers.
+        design: How each wave's level enters each difference, as responses × waves.
+        differences: Each one's new mean, less the mean of its earlier ratings.
+        weights: The variance of one rating, over that of the difference.
+    """
+
+    responses: Ints
+    design: Floats
+    differences: Floats
+    weights: Floats
 
 
 @dataclass(frozen=True)
@@ -21,12 +39,16 @@ class Bridge:
         covariance: Of the levels.
         df: The degrees of freedom.
         groups: Equal for the waves that are linked.
+        inverse: Of the normal equations, whose totals it turns into levels.
+        returned: What the latest wave added to them, if anything.
     """
 
     levels: Floats
     covariance: Floats
     df: float
     groups: Indices
+    inverse: Floats
+    returned: Returned | None
 
     def linked(self, before: Indices, after: Indices) -> Indices:
         """Those of `before` that can be compared with all of `after`."""
@@ -50,12 +72,13 @@ def bridges(waves: list[Wave]) -> Iterator[Bridge]:
     Yields:
         A bridge for each wave, which uses no later one.
     """
-    counts, means = _rated_again(waves)
+    responses = rated_again(waves)
+    counts, means = _by_wave(waves, responses)
     information, totals = np.zeros((len(waves), len(waves))), np.zeros(len(waves))
     squares, weight_sum, items = 0.0, 0.0, 0
     mix = np.array([wave.bridge_mix_variance for wave in waves])
     for now in range(len(waves)):
-        known = slice(now + 1)
+        known, returned = slice(now + 1), None
         rows = np.flatnonzero(counts[:, now])
         rows = rows[counts[rows, :now].any(axis=1)]
         if len(rows) >= MIN_ITEMS:
@@ -67,16 +90,22 @@ def bridges(waves: list[Wave]) -> Iterator[Bridge]:
             totals[known] += (design.T * weights) @ differences
             squares += weights @ differences**2
             weight_sum, items = weight_sum + weights.sum(), items + len(rows)
+            returned = Returned(responses[rows], design, differences, weights)
         inverse, rank, groups = _invert(information[known, known])
         levels, df = inverse @ totals[known], max(items - rank, 1)
-        error = (squares - levels @ totals[known] + PADDING * weight_sum / max(items, 1)) / df
-        yield Bridge(levels, error * inverse + np.diag(mix[known]), df, groups)
+        padding = PADDING * waves[now].step ** 2 * weight_sum / max(items, 1)
+        error = (squares - levels @ totals[known] + padding) / df
+        yield Bridge(levels, error * inverse + np.diag(mix[known]), df, groups, inverse, returned)
 
 
-def _rated_again(waves: list[Wave]) -> tuple[Floats, Floats]:
-    """The number of ratings and their mean, as responses × waves."""
+def rated_again(waves: list[Wave]) -> Ints:
+    """The responses that were rated in more than one wave, in order."""
     responses, times = np.unique(np.concatenate([w.responses for w in waves]), return_counts=True)
-    again = responses[times > 1]
+    return np.asarray(responses[times > 1])
+
+
+def _by_wave(waves: list[Wave], again: Ints) -> tuple[Floats, Floats]:
+    """The number of their ratings and the mean, as responses × waves."""
     counts, means = np.zeros((2, len(again), len(waves)))
     for index, wave in enumerate(waves):
         shown = np.isin(wave.responses, again, assume_unique=True)

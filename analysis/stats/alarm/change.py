@@ -11,9 +11,9 @@ from scipy.special import stdtr, stdtrit
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
-# Scores are whole numbers, so a small sample can show no spread by luck. Every sum of squares
-# gets two made-up differences, of +1 and -1. With n equal differences the 95% interval is then
-# about ±3/n, as in the rule of three, and not of width zero.
+# A small sample can show no spread by luck. Every sum of squares gets two made-up differences,
+# of one step up and one down. With n equal differences the 95% interval is then about ±3/n
+# steps, as in the rule of three, and not of width zero.
 PADDING = 2.0
 
 
@@ -44,6 +44,10 @@ class Change:
     size: float
     parts: tuple[Variance, ...]
 
+    def less(self, other: "Change") -> "Change":
+        """The difference from an independent estimate."""
+        return Change(self.size - other.size, (*self.parts, *other.parts))
+
     @property
     def se(self) -> float:
         return sqrt(sum(part.value for part in self.parts))
@@ -67,15 +71,16 @@ class Change:
         return self.size - margin, self.size + margin
 
 
-def mean_change(differences: Floats) -> Change:
+def mean_change(differences: Floats, step: float = 1.0) -> Change:
     """The mean of independent differences.
 
     Args:
         differences: Two or more, in points.
+        step: A difference that would be no surprise: one point, where scores are whole.
 
     Returns:
         Their mean, with a variance that is never zero.
     """
     count, mean = len(differences), float(differences.mean())
-    squares = float(((differences - mean) ** 2).sum()) + PADDING
+    squares = float(((differences - mean) ** 2).sum()) + PADDING * step**2
     return Change(mean, (Variance(squares / (count - 1) / count, count - 1),))

@@ -6,6 +6,7 @@ import numpy as np
 
 from analysis.stats.alarm.bridge import Bridge
 from analysis.stats.alarm.change import Change, Floats, Indices, Variance, mean_change
+from analysis.stats.alarm.tastes import Tastes
 from analysis.stats.alarm.waves import Wave
 from analysis.stats.alarm.wobble import Wobble, measure_wobble, weekly_variance
 
@@ -15,20 +16,24 @@ class Paired:
     """One model's prompts that were rated on both sides. Waves are numbered from 0.
 
     Attributes:
+        model: Its number.
         prompts: Their numbers.
         before: Each one's mean in the earlier waves.
         after: And in the later ones.
         weights: Of each wave in the mean difference: negative before, positive after.
         change: Of the scores as given, with the panel's shift still in it.
         at_ends: How much more of its scores than of all lie at an end of the scale.
+        step: As in `Wave`.
     """
 
+    model: int
     prompts: Indices
     before: Floats
     after: Floats
     weights: Floats
     change: Change
     at_ends: float
+    step: float
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,7 @@ class Comparison:
         change: What is tested.
         panel: The panel's shift as the bridge measures it.
         paired: None where the panel itself is compared.
+        taste: How much more the later raters like the model than the earlier ones did.
     """
 
     before: Indices
@@ -48,11 +54,12 @@ class Comparison:
     change: Change
     panel: Change | None
     paired: Paired | None = None
+    taste: Change | None = None
 
     def of_prompts(self, chosen: Indices) -> Change:
         """A model's change on two or more of its paired prompts."""
         assert self.paired
-        given = mean_change((self.paired.after - self.paired.before)[chosen])
+        given = mean_change((self.paired.after - self.paired.before)[chosen], self.paired.step)
         correction = self.change.size - self.paired.change.size
         return Change(given.size + correction, (*given.parts, *self.change.parts[1:]))
 
@@ -67,6 +74,7 @@ class History:
         self.rated, self._means = ~np.isnan(tables), np.nan_to_num(tables)
         self._mix_variance = np.column_stack([wave.mix_variance for wave in waves])
         self._at_ends = np.column_stack([wave.at_ends for wave in waves])
+        self._steps = [wave.step for wave in waves]
 
     def pair(self, model: int, before: Indices, after: Indices) -> Paired | None:
         """None where fewer than two prompts were rated on both sides."""
@@ -80,28 +88,34 @@ class History:
         now = self._means[model, after].sum(axis=0)[prompts] * new_share
         weights = np.concatenate([-(old[:, prompts] @ old_share), new[:, prompts] @ new_share])
         weights /= len(prompts)
-        waves, given = np.concatenate([before, after]), mean_change(now - was)
+        waves, step = np.concatenate([before, after]), self._steps[after[-1]]
+        given = mean_change(now - was, step)
         mix = Variance(float(weights**2 @ self._mix_variance[model, waves]))
         at_ends = float(np.abs(weights) @ self._at_ends[model, waves]) / 2
-        return Paired(prompts, was, now, weights, Change(given.size, (*given.parts, mix)), at_ends)
+        change = Change(given.size, (*given.parts, mix))
+        return Paired(model, prompts, was, now, weights, change, at_ends, step)
 
     def bridged(
-        self, model: int, before: Indices, after: Indices, bridge: Bridge
+        self, model: int, before: Indices, after: Indices, bridge: Bridge, tastes: Tastes
     ) -> Comparison | None:
-        """A model's change, less the panel's shift."""
+        """A model's change, less the panel's shift and its change of taste."""
         before = bridge.linked(before, after)
         if not len(before) or not (paired := self.pair(model, before, after)):
             return None
-        panel = bridge.shift(np.concatenate([before, after]), paired.weights)
+        waves, weights = np.concatenate([before, after]), paired.weights
+        panel = bridge.shift(waves, weights)
+        taste = tastes.effect(
+            tastes.in_model(model, waves, weights) - tastes.in_bridge(waves, weights)
+        )
         # A shift of the panel cannot push a score off the scale, so a model at the ceiling
         # follows it less than the bridge items do.
         ceiling = Variance((panel.size * paired.at_ends) ** 2)
-        parts = (*paired.change.parts, *panel.parts, ceiling)
-        return Comparison(
-            before, after, Change(paired.change.size - panel.size, parts), panel, paired
-        )
+        change = paired.change.less(Change(panel.size, (*panel.parts, ceiling))).less(taste)
+        return Comparison(before, after, change, panel, paired, taste)
 
-    def unbridged(self, model: int, before: Indices, after: Indices) -> Comparison | None:
+    def unbridged(
+        self, model: int, before: Indices, after: Indices, tastes: Tastes
+    ) -> Comparison | None:
         """A model's change, against the panel's usual wobble."""
         if not (paired := self.pair(model, before, after)):
             return None
@@ -110,9 +124,9 @@ class History:
         sampling = paired.change.se**2 / (weights @ weights)
         seen = weekly_variance(self._series(model, before)) - sampling
         wobble = self.wobble.of_panel(waves, weights, after[-1], float(seen))
-        parts = (*paired.change.parts, *turnover.parts, wobble)
-        change = Change(paired.change.size - turnover.size, parts)
-        return Comparison(before, after, change, None, paired)
+        taste = tastes.effect(tastes.in_model(model, waves, weights))
+        change = paired.change.less(Change(turnover.size, (*turnover.parts, wobble))).less(taste)
+        return Comparison(before, after, change, None, paired, taste)
 
     def panel(self, before: Indices, after: Indices, bridge: Bridge) -> Comparison | None:
         """The panel's shift, against its wobble before `after`."""

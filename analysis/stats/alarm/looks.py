@@ -7,7 +7,8 @@ import numpy as np
 
 from analysis.stats.alarm.bridge import Bridge, bridges
 from analysis.stats.alarm.change import Change, Indices, Variance
-from analysis.stats.alarm.comparison import Comparison, History
+from analysis.stats.alarm.comparison import Comparison, History, Paired
+from analysis.stats.alarm.tastes import Tastes, TasteTally
 from analysis.stats.alarm.waves import split_waves
 from analysis.stats.scores import Scores
 
@@ -49,17 +50,19 @@ class Alarm:
 class Watch:
     """A study's alarms, and what can be said of the time since each subject's last."""
 
-    def __init__(self, history: History, bridge: Bridge, planned_waves: int) -> None:
-        self.history, self._bridge = history, bridge
+    def __init__(
+        self, history: History, bridge: Bridge, tastes: Tastes, planned_waves: int
+    ) -> None:
+        self.history, self._bridge, self._tastes = history, bridge, tastes
         self.alarms: list[Alarm] = []
         self._per_look = SPENT * ERROR_BUDGET / max(planned_waves - 1, 1) / len(WINDOWS)
         self._rated = np.asarray(history.rated.any(axis=2))
         self._starts: dict[Subject, int] = {}  # the wave of each subject's last alarm
         self._now = 0
 
-    def advance(self, bridge: Bridge) -> None:
+    def advance(self, bridge: Bridge, tastes: Tastes) -> None:
         """Look at the next wave. The models in it share its budget, so a newcomer costs no past."""
-        self._bridge, self._now = bridge, self._now + 1
+        self._bridge, self._tastes, self._now = bridge, tastes, self._now + 1
         rated = np.flatnonzero(self._rated[:, self._now]).tolist()
         models = [model for model in rated if len(self.level(model)) > 1]
         raised = [self._look(model, self._per_look / len(models)) for model in models]
@@ -96,11 +99,11 @@ class Watch:
     def _compare(self, subject: Subject, before: Indices, after: Indices) -> Comparison | None:
         if subject is None:
             return self.history.panel(before, after, self._bridge)
-        if bridged := self.history.bridged(subject, before, after, self._bridge):
+        if bridged := self.history.bridged(subject, before, after, self._bridge, self._tastes):
             return bridged
         # Without a bridge, a known shift of the panel must not be found again in each model.
         before = before[before >= self._starts.get(None, 0)]
-        return self.history.unbridged(subject, before, after)
+        return self.history.unbridged(subject, before, after, self._tastes)
 
     def _look(self, subject: Subject, threshold: float) -> Alarm | None:
         tests = [(each.change.p, each) for each in self._splits(subject, WINDOWS)]
@@ -135,20 +138,18 @@ class Watch:
             for other in range(len(self._rated))
             if other != model
         )
-        gaps = [
-            Change(
-                own.change.size - other.change.size,
-                (
-                    *(*own.change.parts, *other.change.parts),
-                    Variance((own.change.size * (own.at_ends - other.at_ends)) ** 2),
-                ),
-            )
-            for other in pairs
-            if other
-        ]
+        waves = np.concatenate([comparison.before, comparison.after])
+        gaps = [self._gap(own, other, waves) for other in pairs if other]
         level = AGAINST_OTHERS_P / (len(gaps) + 1)
         further = sum(gap.size * comparison.change.size > 0 and gap.p < level for gap in gaps)
         return 2 * further > len(gaps)
+
+    def _gap(self, own: Paired, other: Paired, waves: Indices) -> Change:
+        """One model's change less another's, were the raters to like both alike."""
+        ours, theirs = (self._tastes.in_model(m.model, waves, m.weights) for m in (own, other))
+        ceiling = Variance((own.change.size * (own.at_ends - other.at_ends)) ** 2)
+        gap = own.change.less(other.change).less(self._tastes.effect(ours - theirs))
+        return Change(gap.size, (*gap.parts, ceiling))
 
 
 def watch(scores: Scores, planned_waves: int = 52) -> Watch | None:
@@ -163,10 +164,11 @@ def watch(scores: Scores, planned_waves: int = 52) -> Watch | None:
     """
     if not (waves := split_waves(scores)):
         return None
-    first, *later = bridges(waves)
-    state = Watch(History(waves), first, planned_waves)
-    for bridge in later:
-        state.advance(bridge)
+    tally = TasteTally(waves)
+    known = ((bridge, tally.add_wave(bridge)) for bridge in bridges(waves))
+    state = Watch(History(waves), *next(known), planned_waves)
+    for bridge, tastes in known:
+        state.advance(bridge, tastes)
     return state
 
 

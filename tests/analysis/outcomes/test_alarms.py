@@ -55,6 +55,21 @@ def test_an_alarm_names_the_domain_and_the_prompts_that_moved():
     assert "in week 6" in alarm["sentence"]
 
 
+def test_decimal_scores_are_not_cut_to_whole_points():
+    ratings = simulated(weeks=6, drop=1)
+    (alarm,) = keys(ratings.assign(score=ratings["score"] / 10))["alarms"]
+    assert alarm["low"] < -0.1 < alarm["high"] < -0.08
+    assert alarm["taste_shift"] is None
+
+
+def test_an_alarm_says_how_much_was_the_new_raters_taste():
+    ratings = simulated(weeks=6, drop=1, replaced=3)
+    ratings["score"] += (ratings["rater"] >= 3) * ratings["model"].map({"A": 1, "B": 0, "C": -1})
+    (alarm,) = [alarm for alarm in keys(ratings)["alarms"] if alarm["model"]]
+    assert (alarm["size"], alarm["taste_shift"]["size"]) == approx((-1, -1), abs=0.25)
+    assert "its taste for this model" in alarm["sentence"]
+
+
 def test_what_no_alarm_rules_out_is_never_less_than_the_truth_and_shrinks_with_data():
     bounds = [keys(simulated(seed, drop=0.1))["verdicts"][2]["rules_out"] for seed in range(20)]
     assert min(bounds) > 0.1

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy import stats
 
-from analysis.stats.alarm import find_alarms
+from analysis.stats.alarm import find_alarms, watch
 from analysis.stats.alarm.change import Change, Variance
-from analysis.stats.simulation import Scenario, simulate_study
+from analysis.stats.simulation import Scenario, Spread, simulate_study
 
 NO_ENDS = (-99, 99)  # so that a latent drop is the true drop in points
 
@@ -93,7 +93,8 @@ def test_thin_or_constant_data_raises_nothing(thin):
 @settings(max_examples=10)
 @given(st.integers(0, 1000), st.integers(2, 9), st.sampled_from([0, 30]))
 def test_a_later_wave_never_changes_an_earlier_alarm(seed, week, bridge):
-    scores = study(seed, prompts=60, raters=5, drop=0.8, harsher=0.6, event_week=4, bridge=bridge)
+    event = {"drop": 0.8, "harsher": 0.6, "replaced": 2, "event_week": 4}
+    scores = study(seed, prompts=60, raters=5, bridge=bridge, **event)
 
     def told(alarms):
         return [(a.week, a.model, a.cause, a.comparison.change.interval) for a in alarms]
@@ -117,6 +118,81 @@ def test_row_order_names_and_a_shifted_scale_change_no_alarm(seed, shift):
     ).take(rng.permutation(len(scores.score)))
     renamed = {(w, m if m is None else models[m], *rest) for w, m, *rest in events(scores)}
     assert set(events(other)) == renamed
+
+
+def with_opposite_tastes(scores):
+    """The newcomers like the last model a point less than the others did, and the first more."""
+    return shifted(scores, scores.rater >= 3, 1 - scores.model)
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        {},
+        {"replaced": 1},
+        {"overlap": 0.2},
+        {"raters_per_response": 1},
+        {"replaced": 2, "bridge": 0},
+    ],
+    ids=["all", "one rater", "lean", "single ratings", "no bridge"],
+)
+def test_newcomers_with_other_tastes_are_not_a_change_in_a_model(design):
+    scores = with_opposite_tastes(study(weeks=8, **{"replaced": 3} | design))
+    assert [alarm for alarm in find_alarms(scores) if alarm.model is not None] == []
+
+
+def test_a_drop_is_measured_under_newcomers_whose_taste_hides_it():
+    scores = study(weeks=7, replaced=3, drop=-1)
+    (alarm,) = [a for a in find_alarms(with_opposite_tastes(scores)) if a.model is not None]
+    assert (alarm.week, alarm.model, alarm.cause) == (6, 2, "model")
+    assert alarm.comparison.change.size == approx(1, abs=0.25)
+    assert alarm.comparison.taste.size == approx(-1, abs=0.25)
+
+
+@pytest.mark.parametrize("design", [{}, {"bridge": 0}, {"models": 1, "replaced": 3}])
+def test_tastes_cost_a_steady_panel_or_a_lone_model_nothing(design):
+    alarm = find_alarms(study(weeks=6, drop=1.5, spread=Spread(taste=0.3), **design))[0]
+    assert (alarm.comparison.taste.size, alarm.comparison.taste.se) == approx((0, 0), abs=1e-9)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("bridge", [0, 36])
+def test_the_interval_of_a_change_of_taste_covers_it_as_often_as_it_says(bridge):
+    covered = []
+    for seed in range(150):
+        scores = study(seed, prompts=60, weeks=2, event_week=2, replaced=2, bridge=bridge)
+        tastes = np.random.default_rng([1, seed]).normal(0, 0.2, (3, 5))
+        state = watch(shifted(scores, tastes[scores.model, scores.rater], 1), 10**9)
+        moves = (tastes[:, 3:] - tastes[:, :2]).sum(axis=1) / 3
+        shared = moves[scores.model[scores.week < scores.rated_week]] if bridge else moves
+        for model, truth in enumerate(moves - shared.mean()):
+            low, high = state.since_alarm(model)[0].taste.interval
+            covered.append(low < truth < high)
+    assert 0.91 <= np.mean(covered) <= 0.99
+
+
+@pytest.mark.parametrize("unit", [0.1, 0.001])
+def test_a_finer_scale_gives_the_same_alarm_in_its_own_unit(unit):
+    scores = study(prompts=60, weeks=7, drop=0.9)
+    (whole,), (fine,) = find_alarms(scores), find_alarms(replace(scores, score=scores.score * unit))
+    assert (fine.week, fine.model) == (whole.week, whole.model)
+    expected = np.array(whole.comparison.change.interval) * unit
+    assert fine.comparison.change.interval == approx(expected, rel=0.01)
+
+
+def test_decimal_scores_with_no_spread_need_the_evidence_that_whole_ones_do():
+    def found(prompts):
+        scores = study(prompts=prompts, weeks=6)
+        late = (scores.model == 2) & (scores.week == 6)
+        return events(replace(scores, score=np.where(late, 0.7, 0.8)))
+
+    assert (found(3), found(60)) == ([], [(6, 2, "down", "model")])
+
+
+def test_a_floats_last_digit_is_no_change():
+    scores = study(weeks=6)
+    late = (scores.model == 2) & (scores.week == 6)
+    assert events(replace(scores, score=np.where(late, 0.1 + 0.2, 0.3))) == []
 
 
 def test_a_change_of_two_parts_is_welchs_test():

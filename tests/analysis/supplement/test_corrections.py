@@ -2,10 +2,17 @@ import json
 
 import pytest
 
+from analysis.supplement.corrections import correction_since
 from analysis.supplement.verify import verify_supplement
 from evaluation.models import AutomaticScore
 from evaluation.waves.assessment import assess_study
 from tests.support.factories import command, make_study, make_wave
+
+
+def test_tastes_explain_only_the_models_alarms_in_an_older_supplement():
+    figures = ("alarms", "verdicts[A].rules_out", "panel_verdict.rules_out", "alarm_plan.weeks")
+    assert [bool(correction_since(4, figure)) for figure in figures] == [True, True, False, False]
+    assert correction_since(6, "alarms") is None
 
 
 @pytest.mark.django_db
