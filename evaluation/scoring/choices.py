@@ -8,7 +8,10 @@ from evaluation.scoring.statements import statements
 
 MAX_LABEL = 40  # characters
 
-YES_NO: dict[str, tuple[str, ...]] = {"yes": ("yes", "true"), "no": ("no", "false")}
+YES_NO: dict[str, tuple[str, ...]] = {
+    "yes": ("yes", "true", "yeah", "yep"),
+    "no": ("no", "false", "nope", "absolutely not", "certainly not", "of course not"),
+}
 _UNDECIDED = ("maybe", "unknown", "uncertain", "unsure", "neither")
 _USUAL_LABELS = (
     ("positive", "negative", "neutral", "mixed"),

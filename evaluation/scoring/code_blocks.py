@@ -10,10 +10,11 @@ from dataclasses import dataclass
 
 MAX_PARSED = 2_000_000  # characters over all attempts, which bounds the time on any text
 
+_TAG = "(?:code|pre|python|solution|answer)"
 _WRAPPING = re.compile(
-    r"^[^\n`'\"#]{0,200}?(?:`{1,3}(?:py\w* )?|<code[^>\n]{0,60}>|\[PYTHON\]) ?"
-    r"(?=(?:def|class|import|from) )"
-    r"|(?<=[^\s`])(?:```|</code>(?:</pre>)?|\[/PYTHON\]) *$",
+    rf"^(?:[^\n`'\"#]{{0,200}}?(?:`{{1,3}}(?:py\w* )?|<{_TAG}[^>\n]{{0,60}}>|\[PYTHON\])"
+    r"|[A-Z]\w+:) ?(?=(?:def|class|import|from) )"
+    rf"|(?<=[^\s`])(?:```|(?:</{_TAG}>){{1,2}}|\[/PYTHON\]) *$|^\'{{3}}python$",
     re.MULTILINE,
 )
 _INLINE = re.compile(r"^(def .*:.*)`\.?$", re.MULTILINE)
@@ -129,6 +130,8 @@ def _is_stub(statement: _Statement) -> bool:
     match statement.node.body:
         case [ast.FunctionDef(body=[ast.Pass() | ast.Expr(ast.Constant())])]:
             return True
+        case [ast.FunctionDef(body=[ast.Raise(ast.expr() as error)])]:
+            return _root(error) == "NotImplementedError"
     return False
 
 

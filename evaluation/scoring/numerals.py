@@ -12,6 +12,9 @@ ROUNDED_DIGITS = 3  # significant digits with which a decimal can stand for a fr
 
 _SCALES = {"%": Fraction(1, 100), "percent": Fraction(1, 100), "per cent": Fraction(1, 100)}
 _SCALES |= {"thousand": Fraction(10**3), "million": Fraction(10**6), "billion": Fraction(10**9)}
+_SCALES |= {"trillion": Fraction(10**12)}
+_OPERATIONS = {"plus": "+", "times": "×", "multiplied by": "×", "divided by": "÷"}
+_OPERATIONS |= {"minus": " - "}
 _SUPERSCRIPTS = re.compile("[⁻⁰¹²³⁴-⁹]+")
 _SIGNS = {"approx": "≈", "times": "×", "cdot": "×", "div": "÷", "pm": "±", "pi": "π", "sqrt": "√"}
 _SIGNS |= {"le": "≤", "leq": "≤", "ge": "≥", "geq": "≥", "ne": "≠", "neq": "≠"}
@@ -45,6 +48,12 @@ _REWRITES: list[tuple[re.Pattern[str], Any]] = [
         *[(rf"\\[dt]?frac ?{_GROUP} ?{_GROUP}", r"(\1/\2)")] * 2,
         (r"(?<=\d) ?[×x*·] ?10\^\{?([-+]?\d{1,3})\}?", r"e\1"),
         (r"[ \t]+", " "),
+        (rf"(?<=\d) ({'|'.join(_OPERATIONS)}) (?=\d)", lambda words: _OPERATIONS[words[1]]),
+        (r"(?<=\d) (squared|cubed)\b", lambda word: "^2" if word[1] == "squared" else "^3"),
+        (r"(?<=\d) and a half\b", " 1/2"),
+        (r"\b[Tt]wice (?=\d)", "2×"),
+        (r"\b(?:[Tt]he )?square root of (?=\d)", "√"),
+        (r"(?<=\d%) of (?=\d[\d.,]{0,20}, (?:or|which is) )", "×"),
         (r"(?<!\d)(\d+)!(?=\}| ?[=/×])", r"\\factorial(\1)"),
         (r"(?<=\d)\*\*(?=\d)", "^"),
         (r"(?<=[\d)]) ?[x*·] ?(?=[\d(])", "×"),
@@ -66,7 +75,7 @@ NUMBER = re.compile(
       | (?P<point>(?:{_WHOLE}(?:\.\d{{1,60}})?|(?<!\.)\.\d{{1,60}})(?:e[-+]?\d{{1,3}})?)
     )
     (?![.:]?\d)
-    (?:\ ?(?P<scale>%|(?:per\ ?cent|thousand|million|billion)\b))?
+    (?:\ ?(?P<scale>%|(?:per\ ?cent|thousand|[mb]illion|trillion)\b))?
     """,
     re.VERBOSE | re.IGNORECASE,
 )

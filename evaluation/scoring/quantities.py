@@ -14,13 +14,28 @@ _ALTERNATIVE = re.compile(
     r"(?:could|might|may)(?: also)? be),? ){1,4}(?:[a-z] ?= ?)?|(?P<to>to) )[*_]*",
     re.IGNORECASE,
 )
+_MEASURE = (
+    r"(?:year|month|week|day|hour|minute|second|dollar|cent|mile|yard|pound|ounce|gallon|quart"
+    r"|(?:kilo|centi|milli)?(?:met(?:er|re)|lit(?:er|re)|gram))s?|f[eo]{2}t|inch(?:es)?|[kcm]?[mg]"
+)
+# These two are matched against the words between two amounts, followed by the second one's unit.
+_CONVERTED = re.compile(
+    rf"\W*({_MEASURE})\W+(?:(?:which|that) (?:is|equals)|i\.e\.|or)(?: about| roughly| equal to)?"
+    rf"\W+(?!\1$)(?:{_MEASURE})"
+)
+_COMPOUND = re.compile(
+    r" (?:hours?(?: and)? minute|minutes?(?: and)? second|years?(?: and)? month"
+    r"|dollars?(?: and)? cent|f[eo]{2}t(?: and)? inche?)s?"
+)
 _LISTED = re.compile(r"[*_]*(?:,|,? and) (?:[a-z] ?= ?)?[*_]*")
 _NEXT_WORD = re.compile(r"[*_]* ?([^\W\d]*)")
 _DENIED = re.compile(
     r"(?:(?:\bnot|n['’]t|\bnever|\bneither|\bnor)(?: be| equal(?: to)?)?|\bthan|\binstead of"
-    r"|[≠≤≥]|[<>]=|(?<=\w )[<>]|^<|!=|^(?:at (?:least|most)|up to|over|under))[ *_]*$",
+    r"|[≠≤≥]|[<>]=|(?<=\w )[<>]|^<|!="
+    r"|(?:^|answer is )(?:at (?:least|most)|up to|over|under))[ *_]*$",
     re.IGNORECASE,
 )
+_DENIED_AFTER = re.compile(r"[*_]* (?:is (?:wrong|incorrect)|or (?:more|less|fewer)\W*$)")
 # What brings in a circumstance, as in "24 pages in 4 days", rather than a result.
 _CIRCUMSTANCE = re.compile(
     r"""
@@ -50,7 +65,7 @@ def quantities(text: str) -> list[Quantity]:
     for quantity in expressions(text):
         joined = _joined(text, found[-1], quantity) if found else None
         found[len(found) - bool(joined) :] = [joined or quantity]
-    return [each for each in found if not _DENIED.search(_before(text, each))]
+    return [each for each in found if not _is_denied(text, each)]
 
 
 def results(sentence: str, given: Collection[Fraction]) -> list[Quantity]:
@@ -70,6 +85,10 @@ def results(sentence: str, given: Collection[Fraction]) -> list[Quantity]:
     new = [q for q in found if not (q.is_list or any(v.face in given for v in q.values))] or found
     found = [each for each in new if each in main] or new[:1]
     return found[-2:] if len(found) > 1 and _are_parallel(sentence, *found[-2:]) else found[-1:]
+
+
+def _is_denied(text: str, quantity: Quantity) -> bool:
+    return bool(_DENIED.search(_before(text, quantity)) or _DENIED_AFTER.match(text, quantity.end))
 
 
 def _is_circumstance(text: str, quantity: Quantity) -> bool:
@@ -97,7 +116,12 @@ def _joined(text: str, first: Quantity, second: Quantity) -> Quantity | None:
     gap, span = text[first.end : second.start], (first.start, second.end)
     if equals := _EQUALS.fullmatch(gap):
         restated = equals["unit"] or equals["sign"] == "≈"  # 2 hours = 120 minutes; 1/3 ≈ 0.3
-        return Quantity(*span, second.values + (first.values if restated else ()))
+        return Quantity(*span, (first.values if restated else ()) + second.values)
+    units = gap + _word_after(text, second)
+    if _CONVERTED.fullmatch(units):
+        return Quantity(*span, first.values + second.values)
+    if _COMPOUND.fullmatch(units):  # 2 hours and 30 minutes is neither 2 nor 30
+        return Quantity(*span, first.values[:-1])
     if _OPERATOR.fullmatch(gap):
         return Quantity(*span, ())
     if _LISTED.fullmatch(gap) and not (gap == ", " and _word_after(text, second)):

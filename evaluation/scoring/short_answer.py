@@ -5,7 +5,7 @@ import unicodedata
 
 from evaluation.scoring.choices import YES_NO, Choices
 from evaluation.scoring.score import Score, ambiguous
-from evaluation.scoring.statements import sentences, statements, without_json
+from evaluation.scoring.statements import after_retraction, sentences, statements, without_json
 
 MAX_SENTENCE = 1000  # characters read of one sentence
 MAX_SENTENCES = 400
@@ -14,7 +14,7 @@ _MARKUP = re.compile(r"\\(?:text[a-z]{0,2}|math[a-z]{2})\{([^{}]*)\}|[*`$]|\\[()
 _LEAD_IN = re.compile(
     r"(?:\W|(?:so|therefore|thus|hence|well|in short|actually|clearly|definitely|probably"
     r"|most likely|option|choice|letter|I (?:think|believe|would say)|I['’]d say|it['’]s|it is)\b"
-    r"|(?:[a-z]+ )?(?:verdict|conclusion|label|sentiment|category|classification|result):)*+",
+    r"|(?:[a-z]+ )?(?:verdict|conclusion|label|sentiment|category|classification|result|final):)*+",
     re.IGNORECASE,
 )
 _OR = re.compile(
@@ -23,7 +23,8 @@ _OR = re.compile(
     re.IGNORECASE,
 )
 _DENIED = re.compile(
-    r"(?:\bnot|n['’]t|\bneither|\bnor|\brather than|\binstead of|\bnon|\bnone of)"
+    r"(?:\bnot|n['’]t|\bneither|\bnor|\brather than|\binstead of|\bnon|\bnone of"
+    r"|\banything but|\bfar from)"
     r"(?: (?:an?|the|be|very|really|option))*\W{0,2}$",
     re.IGNORECASE,
 )
@@ -34,6 +35,9 @@ _UNSURE = re.compile(
     r"|may or may not|could be|might be|hard to say)\b",
     re.IGNORECASE,
 )
+_RATED = re.compile(r"[^:]*: ?[\d.]+%?\W*")
+_CONCLUSION = re.compile(r"(?:^|, )(?:so|therefore|thus|hence)\b,? (.*)", re.IGNORECASE)
+_CONCESSION = re.compile(r"^(?:al)?though\b[^,]*,|\bdespite\b[^,]*", re.IGNORECASE)
 _NEGATION = re.compile(r"\b(?:not|cannot|never|no)\b|n['’]t\b", re.IGNORECASE)
 _SUPPOSING = re.compile(r"\b(?:if|whether|may|might|could|unless)\b|\?", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"[,;:] |\b(?:because|since|as|but|so|and)\b")
@@ -49,7 +53,12 @@ def short_answer(answer: str, choices: Choices, question: str = "") -> Score:
     parts = [each[:MAX_SENTENCE] for each in sentences(text)]
     parts[1:-MAX_SENTENCES] = []
     reader = _Reader(choices)
-    if found := reader.stated(text, parts):
+    corrected = after_retraction(text)
+    found = reader.stated(corrected, [each[:MAX_SENTENCE] for each in sentences(corrected)])
+    is_marked = statements(text) or text.lstrip().startswith("[")
+    if not found and choices.wordings == YES_NO and parts and not is_marked:
+        found = _concluded(parts[-1], question)
+    if found := found or reader.stated(text, parts):
         return _score(found, choices)
     sure = [part for part in parts if not _UNSURE.search(part)]
     found = _restated(sure, question) if choices.wordings == YES_NO else set()
@@ -75,7 +84,7 @@ class _Reader:
         forms = []
         for place, (choice, wordings) in enumerate(choices.wordings.items()):
             for words in filter(None, wordings):
-                alone = _ALONE if words == "no" else ""
+                alone = _ALONE if re.search(r"\bnot?$", words) else ""
                 forms.append((len(words), place, f"(?i:{re.escape(words)}){alone}"))
             if re.fullmatch("[A-J]", choice):
                 alone = _ALONE if choice in "AI" else ""
@@ -95,6 +104,8 @@ class _Reader:
         lines = [line[:MAX_SENTENCE] for line in text.splitlines() if line.strip()]
         if [self._opening(line) for line in lines[:2]] == [{"A"}, {"B"}]:
             return set()  # the options, repeated
+        if sum(bool(self._opening(line) and _RATED.fullmatch(line)) for line in lines[:2]) == 2:
+            return set()  # a chance for each label
         if found := self._closing(parts) or self._opening(lines[0], whole_clause=True):
             return found
         for part in reversed(parts):
@@ -111,7 +122,7 @@ class _Reader:
             self._meaning(label)
             for part in parts
             if not re.search(r"(?i)^if\b|\?", part)
-            for label in self._labels(part)
+            for label in self._labels(_CONCESSION.sub("", part))
         }
 
     def _meaning(self, label: re.Match[str]) -> str:
@@ -141,12 +152,21 @@ class _Reader:
         """A last clause that is only a label, unless it answers the response's own question."""
         if len(parts) > 1 and parts[-2].endswith("?"):
             return set()
-        clause = _LEAD_IN.sub("", re.split(r"\bso\b", parts[-1])[-1], count=1)
+        clause = _LEAD_IN.sub(
+            "", re.split(r"\bso\b|, but(?= (?:yes|no)\W*$)", parts[-1])[-1], count=1
+        )
         label = self._label.match(clause)
         if label and re.fullmatch(r"[^\w?]*", clause[label.end() :]):
             return {self._meaning(label)}
         concludes = re.match(r"(?i)so\b|therefore|thus|hence|actually", parts[-1])
         return self._opening(parts[-1], whole_clause=True) if concludes else set()
+
+
+def _concluded(sentence: str, question: str) -> set[str]:
+    """ "So 91 is not prime" at the end outweighs a "Yes" at the start."""
+    conclusion = _CONCLUSION.search(sentence)
+    is_plain = conclusion and not re.search(r"(?i)[,;\[]|\b(?:yes|no|true|false)\b", conclusion[1])
+    return _restated([conclusion[1]], question) if conclusion and is_plain else set()
 
 
 def _restated(parts: list[str], question: str) -> set[str]:
@@ -160,7 +180,9 @@ def _restated(parts: list[str], question: str) -> set[str]:
             said = iter(_stems(clause))
             # In order, since "Mars is larger than Venus" is no yes to "Is Venus larger than Mars?"
             if wanted and all(word in said for word in wanted):
-                return {"no" if _NEGATION.search(clause) else "yes"}
+                # "97 is a prime with no other divisor" denies nothing that was asked.
+                asked_part = clause.lower().rpartition(wanted[-1])[0]
+                return {"no" if _NEGATION.search(asked_part) else "yes"}
             if re.match(r"\W*(?:it|they) ", clause, re.I) and _ends_alike(_stems(clause), wanted):
                 return {"no" if _NEGATION.search(clause) else "yes"}
     return set()

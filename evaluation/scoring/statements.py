@@ -16,15 +16,20 @@ _MARK = re.compile(
         (?<![a-z])answer["'*_]{0,2}(?:\ ?[:=]|\ ?$) | 答案[是为:]
       | ^\#{4}(?=\ ?-?[\d.,/]+\ ?$)
     )
-    | \b(?:answer|correct\ (?:option|choice))\ (?:is|would\ be|should\ be)\b:?
+    | \b(?:answer|(?:correct|best)\ (?:option|choice))\ (?:is|would\ be|should\ be)\b:?
     | \b(?:actually|wait|correction|sorry)[,:]\ (?:it['’]s|it\ is|it\ should\ be|i\ mean)\b
     | \bI\ (?:choose|pick|select)\b
     """,
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
+_RETRACTION = re.compile(
+    r"\b(?:(?:wait|no|hmm|oops|sorry|actually)\W{1,3}(?:that|this)(?:['’]s| is| was) "
+    r"(?:wrong|incorrect|not right)|I made (?:an error|a mistake)|correction:)",
+    re.IGNORECASE,
+)
 _ANSWER_KEYS = ("finalanswer", "answer", "result", "label", "choice", "total", "value")
 _REMARK_KEYS = ("confidence", "explanation", "reason", "reasoning", "steps", "unit", "units")
-_SENTENCE_END = re.compile(r"\n|(?<=[.!?。])(?<!approx\.) ")
+_SENTENCE_END = re.compile(r"\n|(?<=[.!?。])(?<!approx\.)(?<!i\.e\.) ")
 
 
 class Statement(NamedTuple):
@@ -44,8 +49,17 @@ def statements(text: str) -> list[Statement]:
     return found
 
 
+def after_retraction(text: str) -> str:
+    """What follows the last "Wait, that is wrong"; empty where nothing is taken back."""
+    _, *later = _RETRACTION.split(text)
+    return later[-1].lstrip(" .,:!\n") if later else ""
+
+
 def without_json(text: str) -> str:
     """A JSON object as the line `Answer: VALUE`, where one of its keys is plainly the answer."""
+    prose, fence, block = text.rpartition("```json")
+    if prose.strip() and is_json_structure(fence + block):
+        return prose + without_json(fence + block)
     if not is_json_structure(text):
         return text
     document = json.loads(unfenced(text), parse_int=str, parse_float=str)

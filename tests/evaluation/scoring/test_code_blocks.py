@@ -8,6 +8,8 @@ from tests.support.answers import cases
 TESTS = "result = double(2)\nassert result == 4"
 CODE = "def double(x):\n    return 2 * x"
 WRAPPINGS = [
+    "CODE\nThe template was:\ndef double(x):\n    raise NotImplementedError()",
+    "<pre>CODE</pre>", "<solution>CODE</solution>", "Answer: CODE", "'''python\nCODE\n'''",
     *(f"```{label}\nCODE\n```" for label in ("", "Python3", "python:a.py", "{python}", "text")),
     "~~~\nCODE\n~~~", "```python\nCODE", "```python\nCODE```", "```python CODE\n```",
     "<code>CODE</code>", "Sure (it's easy:\nCODE\nThat's all.", "CODE\n\nNote: double",

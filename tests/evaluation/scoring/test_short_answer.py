@@ -101,3 +101,42 @@ def test_the_published_accuracy_on_primes():
     percent = 100 * rows.groupby(["model", "week"])["value"].mean()
     assert list(percent["gpt-4"]) == pytest.approx([84.5, 54.5], abs=2)
     assert list(percent["gpt-3.5-turbo"]) == pytest.approx([49.5, 76.0], abs=4)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "No, wait, that's wrong. Yes.",
+        "No.\n\nCorrection: yes, nothing divides it.",
+        "No, I think. But nothing divides it, so 97 is a prime number.",
+        "97 is a prime number with no other divisors.",
+        "You might think no, but yes.",
+        "Divisible by 2? No\nBy 3? No\nFinal: Yes",
+        "Yep.",
+    ],
+)
+def test_the_last_word_on_the_question_counts(answer):
+    scores = [short_answer(answer, choices_for(PRIME, each), PRIME).value for each in ("yes", "no")]
+    assert scores == [1, 0]
+
+
+@pytest.mark.parametrize(
+    "answer", ["Nope.", "Absolutely not.", "[No]\nNothing divides it. So 97 is a prime number."]
+)
+def test_other_ways_to_say_no(answer):
+    assert short_answer(answer, choices_for(PRIME, "no"), PRIME).value == 1
+
+
+def test_a_qualified_yes_is_a_yes():
+    question, answer = "Can penguins swim?", "Yes, but penguins cannot swim backwards."
+    assert short_answer(answer, choices_for(question, "yes"), question).value == 1
+
+
+def test_a_label_that_is_conceded_is_not_the_answer():
+    answer = "Although it mentions sports, the topic is science."
+    assert short_answer(answer, choices_for(TOPIC, "science"), TOPIC).value == 1
+
+
+@pytest.mark.parametrize("answer", ["Anything but sports.", "Sports: 0.1\nScience: 0.9"])
+def test_a_label_that_is_only_named_does_not_score(answer):
+    assert not short_answer(answer, choices_for(TOPIC, "sports"), TOPIC).value
