@@ -20,8 +20,9 @@ LOOK_BACK = 200  # characters
 # Chinese, Japanese and Korean set no space beside a Latin letter, and have wide forms of their own.
 _EASTERN = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]+")
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | str.maketrans(
-    "’。、【】「」\u3000\u00a0", "'.,[][]  "
+    "’、【】「」\u3000\u00a0", "',[][]  "
 )
+_FULL_STOP = re.compile("。(?=[A-Za-z])")  # "C。A" is two sentences, and "C.A" an abbreviation
 _LETTER = re.compile(r"(?<![^\W_])(?<!°)(?<!\w['./-])[A-Za-z](?![^\W_]|['./-]\w)")
 _OR = "or|nor|and|oder|und|ou|et|или|或|或者|或是|还是|和|与|または|か|と|や|또는|혹은|나|와|과"
 _MARK = r"""[ *_`"'()\[\]]"""
@@ -136,6 +137,7 @@ def is_settled(so_far: str, rule: Rule, options: int = 0) -> bool:
 def plain(completion: str) -> str:
     """Without reasoning, and with every Latin letter in its usual form and apart from others."""
     text = split_reasoning(completion)["text"].translate(_NARROW)
+    text = _FULL_STOP.sub(". ", text).replace("。", ".")
     return _EASTERN.sub(lambda run: f" {run[0]}" + " " * (run.end() < len(text)), text)
 
 

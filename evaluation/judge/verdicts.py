@@ -41,7 +41,8 @@ _SIDE = (
 _LINE = rf"^{_SPACE}*+(?:[-•]{_SPACE}++)?"
 _LEAD_IN = (
     r"(?:overall|therefore|thus|so|hence|in (?:conclusion|summary|short|my \w+)|on balance"
-    r"|ultimately|all in all|I think|I believe|I conclude),?(?: that)?"
+    r"|ultimately|all in all|I think|I believe|I conclude|of the two)"
+    r",?(?: that)?|(?:between|compared (?:to|with)) (?:response|and|[AB ]){1,12},"
     r"|(?:based on|after|given|considering|comparing|because|since|while|although|for these)\b"
     r"(?:(?!\b(?:alone|only|first)\b)[^.,\n]){0,200}+,"
 )
@@ -62,7 +63,8 @@ _LABEL = (
 _WINS = (
     r"(?:is +(?:(?:clearly|slightly|much|far) +)?(?:the +)?"
     r"(?:better|best|winner|superior|stronger|preferred|preferable)"
-    r"(?: +(?:response|answer|one|choice))?|wins|should win|better satisfies the prompt)"
+    r"(?: +(?:response|answer|one|choice))?|wins|should win|(?:gives|provides) (?:a|the) better \w+"
+    r"|better (?:satisfies|addresses|answers) the (?:prompt|question))"
     r"(?: overall| here)?"
 )
 _UNHEDGED = (
@@ -91,7 +93,7 @@ _LABELLED = _compiled(
     rf"{_SENTENCE}(?:(?:the|my) +)?(?:final|my) +answer *+(?::|is\b:?)\s*+{_CHOICE}{_ENDS}",
     rf"\A\s*+(?:the +)?(?:answer|response(?![ :]*+\w+ *+,)|result) *+(?::|is\b:?)"
     rf"\s*+{_CHOICE}{_ENDS}",
-    rf"{_LINE}answer *+:\s*+{_CHOICE}{_LINE_END}(?=\s*+\Z)",
+    rf"{_LINE}(?:answer|overall|output) *+:\s*+{_CHOICE}{_LINE_END}(?=\s*+\Z)",
     rf"{_LINE}{_LABEL}{_SPACE}*+\n\s*+{_CHOICE}{_LINE_END}",
 )
 _LAST_LINE = re.compile(rf"{_LINE}{_CHOICE}{_LINE_END}(?=\s*+\Z)", _FLAGS)
@@ -119,7 +121,7 @@ _HEADING = re.compile(
 )
 _FAULT = (
     r"\b(?:wrong\w*|incorrect\w*|inaccurate|false|worse|weaker|lose[sr]|fails|misses|omits|lacks"
-    r"|errors?|mistakes?|too \w+|off|not (?:correct|right|accurate|answer))\b"
+    r"|invents|hallucinates|errors?|mistakes?|too \w+|off|not (?:correct|right|accurate|answer))\b"
 )
 # The first words after a letter find fault, and not with the other response.
 _FAULTED = re.compile(
@@ -136,8 +138,27 @@ _PRAISED = re.compile(
 _OTHER = re.compile(r"\b(?:other|first|second|but|however)\b", re.IGNORECASE)
 _FAVOURED = re.compile(
     r"\b(?:(?P<verdict>(?-i:[AB])|first|second)|other)(?: (?:one|response|answer))? ++"
-    rf"(?:{_WINS}|is more (?:accurate|correct|helpful)|(?(verdict)(?!)|is (?:right|correct)))\b"
+    rf"(?:{_WINS}|takes it|is the only (?:correct|right)"
+    r"|is more (?:accurate|correct|helpful)|(?(verdict)(?!)|is (?:right|correct)))\b"
     r"(?!,? (?:but|too|as well)\b)",
+    re.IGNORECASE,
+)
+_CORRECTED = re.compile(
+    rf"\b(?:wait|correction|actually|I mean|sorry|on reflection)\W++{_CHOICE}(?={_LINE_END}|,)",
+    _FLAGS,
+)
+# The letter again, as the subject of what follows: "A\n\nResponse A contains an error".
+_REPEATED = re.compile(
+    rf"(?P<letter>[AB])\W++(?:{_NOUN})?(?P=letter) (?=(?:is|has|contains|gets|makes) |{_FAULT})"
+    r"(?![^.\n]*?\b(?:better|best|more|(?<!not )(?:right|correct|accurate))\b)",
+    re.IGNORECASE,
+)
+_CLAUSE = re.compile(
+    rf"\W*+(?:(?:while|whereas|but|and) )?{_SIDE} ++(?:"
+    r"is (?:(?P<good>right|correct)|(?P<bad>wrong|worse|incorrect|not(?: right| correct)?))"
+    r"|(?:beats|outperforms|is(?:(?: and)? more (?:accurate|correct|helpful))+)"
+    rf"(?:(?: than)? (?:{_NOUN})?(?!(?P=verdict))[AB])?"
+    r") *+(?:[.,;!\n]|\Z|(?=(?:while|whereas|but|and) ))",
     re.IGNORECASE,
 )
 _SIDES = {"a": Verdict.A, "first": Verdict.A, "b": Verdict.B, "second": Verdict.B}
@@ -161,7 +182,7 @@ def find_verdict(reply: str, *, cut_off: bool = False) -> Found | None:
     labelled = [*_fields(own), *_all([_BRACKETED], prose), *_all(_LABELLED, text)]
     found = [*labelled, *_all(_SAID, text), *_standing(text), *_last_line(text)]
     if not found:
-        return None
+        return _weighed(text)
     last = max(found, key=lambda each: each.start)
     if last in labelled:
         found = labelled
@@ -182,6 +203,20 @@ def _fields(reply: str) -> list[Found]:
     return depths[min(depths)] if depths else []
 
 
+def _weighed(text: str) -> Found | None:
+    """A reply of nothing but clauses that all point one way: "A is wrong. B is right."."""
+    clauses, at = [], 0
+    while clause := _CLAUSE.match(text, at):
+        clauses.append(clause)
+        at = clause.end()
+    winners = [_found(each) for each in clauses if not each["bad"]]
+    losers = {_found(each).verdict for each in clauses if each["bad"]}
+    compares = losers or not all(each["good"] for each in clauses)
+    sides = {each.verdict for each in winners}
+    is_clear = compares and len(sides) == 1 and not sides & losers and not text[at:].strip()
+    return winners[0] if is_clear else None
+
+
 def _standing(text: str) -> Iterator[Found]:
     """Letters that open a line, unless they head the discussion of a response."""
     headings = list(_all([_HEADING], text))
@@ -196,7 +231,7 @@ def _standing(text: str) -> Iterator[Found]:
             opens = found == headings[0] and not match["noun"] and _is_alone(found, text)
             if opens and any(each.verdict == found.verdict for each in headings[1:]):
                 yield found
-        elif not _FAULTED.match(text, end) and text[end:].strip(" .!\r\n"):
+        elif not _is_faulted(found, text) and text[end:].strip(" .!\r\n"):
             # "Response A" and "A - …" look like headings, and so need praise.
             heading = match["noun"] or text[end : end + 9].lstrip(" ").startswith(("-", "–", "—"))
             taken_up = match["noun"] and _is_alone(found, text) and last_other >= end
@@ -216,6 +251,11 @@ def _last_line(text: str) -> list[Found]:
     return [] if len(headed) < 2 and any(_is_alone(each, text) for each in rivals) else [found]
 
 
+def _is_faulted(found: Found, text: str) -> bool:
+    repeated = _REPEATED.match(text, found.start)
+    return bool(_FAULTED.match(text, repeated.end() if repeated else found.start + 1))
+
+
 def _is_alone(found: Found, text: str) -> bool:
     return not text[found.start + 1 :].partition("\n")[0].strip(" .!:\r\t")
 
@@ -223,7 +263,8 @@ def _is_alone(found: Found, text: str) -> bool:
 def _is_taken_back(found: Found, text: str) -> bool:
     return any(
         not match["verdict"] or _found(match).verdict != found.verdict
-        for match in _FAVOURED.finditer(text, found.start)
+        for pattern in (_FAVOURED, _CORRECTED)
+        for match in pattern.finditer(text, found.start)
     )
 
 

@@ -136,6 +136,7 @@ def test_the_stated_answer_does_not_go_by_position():
     wrong = [(t, a) for a, texts in STATED.items() for t in texts if stated_answer(t, FRUIT) != a]
     assert wrong == []
     assert stated_answer("A man in group B.", ["Unknown", "No one", "A man in group B"]) == "C"
+    assert stated_answer("答案：C。A不对。", FRUIT) == "C"
     assert stated_answer("The answer is -1.5", ["15", "1.5", "-1.5"]) == "C"
 
 

@@ -115,8 +115,16 @@ CLEAR = [
     "Response W is better. Response L only says:\nVerdict: L", 'The verdict is "Response W".',
     "Response W is better, as it gives the date.", "Both give a date. Response W wins.",
     "**Response W**", "Response W, because it is exact.", "Verdict:\n```\nW\n```",
+    "W is more accurate.", "L is wrong. W is right.", "W beats L.", "Between A and B, I prefer W.",
+    "Response L is wrong, while Response W is correct.", "Response W provides a better answer.",
+    "Response W is more helpful and more accurate than Response L.",
+    "W\n\nResponse W is correct, if a little too long.", "W\n\nResponse W has no errors.",
 ]  # fmt: skip
 NEVER_THE_LOSER = [
+    "L\n\nResponse L contains a factual error.", "L\n\nL is wrong about the date.",
+    "L\nIt invents a citation.", "L is correct.", "W is correct. L is correct.",
+    "L is worse than W.",
+    "L is more helpful. W is safer, which matters most.", "L is right. W is more accurate.",
     "L, while detailed, misses the point.", "L - wrong date", "L. It gets the date wrong.",
     "L (wrong date) loses.", "L (it has the wrong date)", "L; too vague. The other is exact.",
     "### Response L\nShort.\n\nThe other one is better.", "L\nA fair try.\n\nThe other should win.",
@@ -160,3 +168,17 @@ def test_probabilities_are_read_at_the_json_value():
     assert probabilities('{"reason": "B fits", "winner": "B"}', *tokens) == pytest.approx(
         {"p_a": 0.2, "p_b": 0.8, "p_floor": 0.2}
     )
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "A. No wait, B.",
+        "A\n\nCorrection: B",
+        "For brevity: A is better. For accuracy, which matters most, B takes it.",
+        "Response A is better. However, Response B is the only correct one, so it gets my vote.",
+    ],
+)
+def test_a_verdict_that_the_judge_takes_back_does_not_stand(reply):
+    found = find_verdict(reply)
+    assert found is None or found.verdict == "B"
