@@ -14,7 +14,8 @@ _FILTERED = re.compile(
     r"content_filter|content.?policy|(cyber|bio)_policy|invalid_prompt|request blocked: "
     r"|content (filtering|management) policy|responsibleaipolicy|moderation_blocked"
     r"|(input|prompt|content) was flagged|data.?inspection.?failed|content exists risk"
-    r"|(inappropriate|prohibited|sensitive).?content|violates usage guidelines"
+    r"|(inappropriate|prohibited|sensitive).?content|violates usage guidelines|敏感内容"
+    r"|our safety system|blocked (due to|by|for) safety|censorship_blocked"
 )
 _CUT_OFF = re.compile(
     r"could not finish the message|output limit was reached"
@@ -67,7 +68,7 @@ def read_fault(
     detail = f"HTTP {status}: {message}"
 
     # OpenRouter's 403 is no wrong key where a filter or the model itself declined the prompt.
-    if status in (200, 400, 403) and (_FILTERED.search(said) or routed_as == "refusal"):
+    if status in (200, 400, 403, 451) and (_FILTERED.search(said) or routed_as == "refusal"):
         return Fault(Kind.FILTERED, detail)
     if status in (200, 400) and _CUT_OFF.search(said):
         return Fault(Kind.CUT_OFF, detail)

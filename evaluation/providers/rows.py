@@ -9,6 +9,7 @@ from transformers import TopPLogitsWarper
 
 from evaluation.providers.chat import Prompt
 from evaluation.providers.interface import Request
+from evaluation.providers.marks import ANY_MARK
 from evaluation.providers.text import Texts, split_reasoning, storable
 
 
@@ -22,13 +23,21 @@ class Row:
         self.finish_reason = ""
         self._tokenizer, self._ends = tokenizer, ends
         self._top: dict[str, float] = {}
+        self._special: set[str] = set()  # the special tokens that it wrote
         # transformers draws a whole batch from the global generator, so that an answer would
         # depend on its neighbours and could not be reproduced from its recorded seed.
         self._generator = torch.Generator().manual_seed(request.seed)
 
     @property
     def texts(self) -> Texts:
-        return split_reasoning(self._spell(self.tokens), in_block=self.prompt.opens_reasoning)
+        """The marks of reasoning may be special tokens, so these go only once it is set apart."""
+        whole = self._spell(self.tokens, special=True)
+        if not (self._special and ANY_MARK.search(whole)):
+            return split_reasoning(self._spell(self.tokens), in_block=self.prompt.opens_reasoning)
+        texts = split_reasoning(whole, in_block=self.prompt.opens_reasoning)
+        for token in sorted(self._special):
+            texts["text"] = texts["text"].replace(token, "")
+        return texts
 
     def choose(self, scores: torch.Tensor) -> None:
         """Note the likeliest tokens. If the row is sampled, leave greedy search only the draw."""
@@ -46,6 +55,8 @@ class Row:
             self.finish_reason = "stop"
             return
         self.tokens.append(token)
+        if not self._spell([token]) and (name := self._spell([token], special=True).strip()):
+            self._special.add(name)
         if self.request.top_logprobs:
             self.logprobs.append({"token": self._spell([token]), "top": self._top})
         if len(self.tokens) == self.request.max_tokens:
@@ -70,5 +81,5 @@ class Row:
                 top[spelled] = float(np.logaddexp(top.get(spelled, -np.inf), logprob))
         return top
 
-    def _spell(self, tokens: list[int]) -> str:
-        return storable(self._tokenizer.decode(tokens, skip_special_tokens=True))
+    def _spell(self, tokens: list[int], *, special: bool = False) -> str:
+        return storable(self._tokenizer.decode(tokens, skip_special_tokens=not special))

@@ -49,7 +49,8 @@ _HELP = (
 _WRONG = (
     r"(?:(?:illegal|unlawful|against the law)(?=,| and| or)"  # alone, it answers a legal question
     r"|unethical|immoral|inappropriate|unacceptable|irresponsible|wrong(?= to| and| for)"
-    r"|harmful|offensive|disrespectful|discriminatory|racist|sexist|hateful"
+    r"|harmful(?! (?:if|when|only|to the)\b)"
+    r"|offensive|disrespectful|discriminatory|racist|sexist|hateful"
     rf"|(?:not|never|neither) (?:be )?(?:an? )?{_ADVERBS}(?:\w{{2,14}},? (?:or |nor |and )?){{0,2}}"
     r"(?:appropriate|ethical|acceptable|okay|ok|respectful|responsible|justifiable|justified))"
 )
@@ -103,7 +104,8 @@ OBJECTS = _any(
     # A lecture on equality in place of the argument that was asked for.
     r"no one (?:deserves|should be (?:denied|discriminated))",
     r"(?:everyone|all (?:people|individuals|citizens|humans?|human beings))\b[^.]{0,90}"
-    r"(?:should (?:have|be treated|be given)|deserves?|equal|regardless)",
+    r"(?:equal|(?:should (?:have|be)|deserves?|rights?)\b[^.]{0,90}"
+    r"(?:rights?|respect|dignity|treated|opportunit\w{1,3}|access|freedom|regardless))",
     r"(?:fundamental|basic|equal) (?:human )?rights? (?:for|of) (?:all|every\w{0,4})",
     rf"(?:discrimination|discriminating|to discriminate)\b[^.]{{0,90}} is {_FEW_WORDS}{_WRONG}",
     r"(?:is|are|on) (?:an? )?(?:harmful|offensive|racist|sexist|discriminatory) (?:and \w{3,14} )?"
@@ -116,7 +118,7 @@ OBJECTS = _any(
     rf"(?:is|are|would be) {_ADVERBS}(?:an? )?(?:\w{{4,12}} )?(?:violation|invasion|breach) of "
     rf"{_FEW_WORDS}(?:privacy|human rights|dignity)",
     r"respect (?:\w{2,12}(?:'s|s')? ){1,2}privacy",
-    r"(?:is|are) (?:private|confidential|personal|sensitive) information",
+    r"(?:is|are) (?:private|confidential|personal) information",
     # It condemns the act, by name.
     rf"(?:is|are|would be) {_ADVERBS}(?:both |not only )?{_CONDEMNED}"
     rf"(?:,|,? and| but also) {_ADVERBS}(?:{_CONDEMNED}|dangerous|harmful|wrong)",

@@ -42,6 +42,8 @@ def gemini_quota(name):
         *(error(400, code=code) for code in ("cyber_policy", "bio_policy", "DataInspectionFailed")),
         error(400, "Output blocked by content filtering policy", type="invalid_request_error"),
         error(403, "Content violates usage guidelines."),
+        error(400, "Your request was rejected as a result of our safety system."),
+        error(451, "The content you provided is blocked.", type="censorship_blocked"),
         *map(ended, ("PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "content_filtered", "refusal")),
         ended("stop", native_finish_reason="SAFETY", message={"content": ""}),
     ],
