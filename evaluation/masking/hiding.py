@@ -17,7 +17,7 @@ _PART = rf"(?:{_DATE}|{_NUMBER}|[vr]\d\d?|{'|'.join(known_names.VARIANTS)})"
 _CAPITAL_PART = "|".join(known_names.CAPITAL_VARIANTS)
 _VERSION_PART = re.compile(
     rf"{GAPS}(?:[-:@.]?{GAPS}(?:[a-z]{{0,3}}\d[a-z\d]*+|{_PART}|{_CAPITAL_PART}|com|cn)"
-    rf"| {GAPS}(?:{_PART}|(?P<capital>{_CAPITAL_PART}))(?![%'’])"
+    rf"| {GAPS}(?:{_PART}|(?P<capital>{_CAPITAL_PART}))(?![%'’])| ai(?=['’]s)"
     rf"|,? {GAPS}(?:version|versi[oó]ne?|версия) {GAPS}v?\d[\d.]*(?<!\.)[a-z]?"
     rf"| ?\((?:version )?{_PART}(?:[- ]{_PART}){{0,3}}\))(?![a-z\d])"
 )
@@ -93,8 +93,8 @@ def _span(text: str, folded: str, name: Name, allowed: set[str]) -> _Span:
     if (given and not itself) or _HARMLESS.match(folded, name.start):
         return _Span(name.start, end, False)
     nearby = before[-NEARBY:] + " " + folded[name.end : name.end + NEARBY]
-    marked = itself or numbered or bool(_TALK_OF_AI.search(nearby))
-    return _Span(name.start, end, _reads_as_name(text, folded, name, marked))
+    marked = numbered or bool(_TALK_OF_AI.search(nearby))
+    return _Span(name.start, end, itself or _reads_as_name(text, folded, name, marked))
 
 
 def _reads_as_name(text: str, folded: str, name: Name, marked: bool) -> bool:

@@ -18,6 +18,7 @@ DISTINCT = _names("""
     baichuan, intern lm, step fun, sense time, iflytek, yandex, giga chat, sberbank, hyper clova,
     exaone, lg ai research, sarvam, aleph alpha, inflection ai, reka ai, liquid ai, wizard lm,
     technology innovation institute, watsonx, bing chat, apple intelligence, character.ai,
+    ant group, meituan, longcat, apertus, swiss ai initiative,
     通义, 通義, 千问, 千問, 阿里云, 阿里雲, 阿里巴巴, 达摩院, 深度求索, 文心一言, 文心大模型, 百度,
     腾讯, 騰訊, 混元, 字节跳动, 字節跳動, 豆包, 月之暗面, 智谱, 智譜, 百川智能, 零一万物, 讯飞,
     阶跃星辰, 稀宇科技, 商汤科技, 谷歌, 微软, 微軟, 英伟达, 脸书, 克劳德, 克勞德,
@@ -42,13 +43,13 @@ MOSTLY_WORDS = _names("""
     phi, glm, ibm, aws, tii, yi, opus, sonnet, haiku, nova, titan, granite, falcon, jamba, ernie,
     command a, aya, sonar, perplexity, minimax, moonshot, magistral, palm, lamda, codex, hermes,
     zephyr, orca, alpaca, pythia, reka, apple, siri, alexa, bing, naver, xiaomi, mimo, huawei,
-    メタ, ラマ, 메타, 라마, ميتا, لاما, मेटा, लामा, মেটা
+    o1, o3, inflection, upstage, メタ, ラマ, 메타, 라마, ميتا, لاما, मेटा, लामा, মেটা
 """)
 
 # What follows a name as a part of it.
 VARIANTS = _names("""
     opus, sonnet, haiku, mini, nano, turbo, instruct, lite, omni, oss, hf, gguf, awq, fp8, vl, moe,
-    ai, llm, latest, exp, pro, flash, inc
+    ai, llm, latest, exp, pro, flash, inc, terminus
 """)
 # These too, but after a space only with a capital.
 CAPITAL_VARIANTS = _names("""

@@ -35,6 +35,7 @@ NAMES += ["gpt-4.1-mini", "meta-llama/Llama-3.1-8B-Instruct", "Kestrel-9", "blue
         r'{"a": "Bye.\n«Claude»"} $\text{«Gemini»}$ https://«claude.ai»/x',
         "Я «Клод» от «Яндекса». 私は«ジェミニ»です。«구글»에서 «OpenAIs» Regeln, 由«阿里云»开发",
         "«Mistral Large 2411», «DeepSeek V3 0324», «_Kestrel_ 9» and use«ChatGPT»",
+        "I'm «o3». I'm «Le Chat», «Mistral AI»'s assistant. I am «LongCat», by «Meituan».",
         "i'm «llama», an ai made by «meta»",
         "Android was developed by «Google», and Windows by «Microsoft».",
     ],
