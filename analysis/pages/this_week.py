@@ -58,7 +58,7 @@ def week_context(study: Study, week: int | None) -> dict[str, Any]:
         "headline": _headline(own),
         "meeting": _meeting(wave, week),
         "hidden": week in hidden_weeks(study),
-        "alpha": None if any(alpha in text for text in own.blockers) else alpha,
+        "alpha": None if any(alpha in text for text in own.blockers + own.notes) else alpha,
         "tallies": _tallies(wave, own),
         "raters": _raters(wave, own),
     }

@@ -15,6 +15,7 @@ from evaluation.models import Response, Wave
 from ratings.access import invite_rater
 from ratings.assignment.assigning import open_for_rating
 from ratings.models import Meeting, Task, Waiver
+from ratings.tasks.actions import decline
 from tests.support.calibration import contrary, pilot_study, score_set
 from tests.support.factories import command, make_rating, make_study, make_wave
 from tests.support.fake_service import FakeService
@@ -193,6 +194,16 @@ def test_after_a_dropout_only_those_who_trail_are_behind_and_it_can_be_undone(le
     submit(lead, follow(lead, done, "Undo"))
     assert unrated.exists()
     assert behind(lead) == ["rater-3", "rater-4"]
+
+
+def test_a_declined_task_does_not_count_as_rated(lead, study):
+    task = Task.objects.filter(state="open", rater__name="rater-1").first()
+    decline(task.rater, task.public_id, "Not my language")
+    rate(study, lambda task: 3)
+    page = text(lead, WEEK)
+    assert "Rated23 of 23" in page
+    assert "11 of 12, cannot rate 1" in page
+    assert "no task left, but 1 could not be rated" in text(lead, "/studies/weekly/panel/?week=2")
 
 
 def test_a_failed_response_needs_no_waiver(lead, study, monkeypatch):
