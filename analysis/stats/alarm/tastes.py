@@ -110,7 +110,7 @@ class TasteTally:
         self._information[shared.model, raters[shared.one], raters[shared.other]] -= shared.weight
         self._totals += np.bincount(cell, residual, self._totals.size).reshape(shape)
         self._seen |= given > 0
-        self._squares += residual @ residual
+        self._squares += float(residual @ residual)
         self._df += len(item) - len(wave.counts)
 
     def _add_across(self, wave: Wave, rater: Indices, bridge: Bridge) -> None:
@@ -126,7 +126,7 @@ class TasteTally:
             models = wave.models[np.searchsorted(wave.responses, returned.responses)]
             self._add_returned(returned, models, loadings)
             residuals = returned.differences - returned.design @ bridge.levels
-            self._squares += returned.weights @ residuals**2
+            self._squares += float(returned.weights @ residuals**2)
             self._df += len(residuals) - 1
 
     def _add_returned(self, returned: Returned, models: Indices, loadings: Floats) -> None:

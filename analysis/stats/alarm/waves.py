@@ -157,8 +157,8 @@ def _wave(scores: Scores, response: Ints, shape: tuple[int, int], step: float) -
     table, fresh = np.full(shape, np.nan), own[first]
     table[scores.model[first][fresh], scores.prompt[first][fresh]] = means[fresh]
 
-    load /= sizes[:, None]
-    mix = raters.mix_variance(load) * load.any(axis=1)
+    parts = load / sizes[:, None]
+    mix = raters.mix_variance(parts) * load.any(axis=1)
     room = np.minimum(scores.score - scores.score.min(), scores.score.max() - scores.score)
     extreme = room < step / 2
     at_ends = np.bincount(group, weight * extreme, groups) / sizes
@@ -173,7 +173,7 @@ def _wave(scores: Scores, response: Ints, shape: tuple[int, int], step: float) -
         counts=counts,
         means=means,
         table=table,
-        shares=load[:-1],
+        shares=parts[:-1],
         mix_variance=mix[:-1],
         at_ends=at_ends[:-1] - np.average(extreme, weights=weight),
         bridge_mix_variance=float(mix[-1]),
