@@ -13,6 +13,7 @@ from analysis.stored.open_weeks import hidden_weeks, open_weeks
 from evaluation.models import Study
 from evaluation.storage.snapshots import one_snapshot, until_next_write
 from ratings.access.invitations import not_blind_notice
+from ratings.assignment.panel import has_panel
 
 if TYPE_CHECKING:
     from analysis.outcomes.inputs import Inputs
@@ -42,6 +43,7 @@ def read_inputs(study: Study) -> "Inputs":
         answers=read_answers(study),
         texts=partial(read_texts, study),
         open_weeks=still_open,
+        panel=has_panel(study),
         not_blind_notice=not_blind_notice(study),
         service_changes=service_changes(study),
     )

@@ -45,6 +45,7 @@ def build_document(everything: Inputs, hidden: frozenset[int] = frozenset()) -> 
     results: Results = {
         "study": inputs.study,
         "simulated": inputs.simulated,
+        "panel": inputs.panel,
         "criterion": design.rating.primary_criterion,
     }
     # The matrices are small: more BLAS threads only spin, and they move the last digits.

@@ -35,6 +35,7 @@ class Inputs:
     imported_scores: pd.DataFrame = field(default_factory=pd.DataFrame)
     # The weeks whose ratings can still change. The alarm stops before the first of them.
     open_weeks: frozenset[int] = frozenset()
+    panel: bool = True  # ratings.assignment.panel.has_panel
     not_blind_notice: str | None = None
     service_changes: list[dict[str, Any]] = field(default_factory=list)
 

@@ -10,6 +10,7 @@ from analysis.stored.open_weeks import hidden_weeks, open_weeks
 from evaluation.models import AutomaticScore, Judgment, Response, SafetyLabel, Study
 from evaluation.running.job import UNFINISHED
 from ratings.access.invitations import not_blind_notice
+from ratings.assignment.panel import has_panel
 from ratings.models import Consensus, SafetyReview, Task
 
 # Raise this when the results' shape or a method changes: stored results then read as stale.
@@ -27,6 +28,7 @@ def data_version(study: Study) -> str:
     return digest(
         *(sorted(waves), sorted(changing)),
         *(METHOD_VERSION, study.settings, study.simulated, not_blind_notice(study)),
+        has_panel(study),
         sorted(week for week in open_weeks(study) | hidden if week <= last),
         sorted(study.prompts.values_list("key", "domain", "policy")),
         # Every rating, revised ones too, raises its task's revision.

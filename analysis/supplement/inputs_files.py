@@ -49,6 +49,7 @@ def write_inputs(folder: Path, inputs: Inputs) -> None:
         "design": design.model_dump(mode="json", exclude={"models", "judge", "spending"}),
         "judge": design.judge and design.judge.name,
         "open_weeks": sorted(inputs.open_weeks),
+        "panel": inputs.panel,
         "not_blind_notice": inputs.not_blind_notice,
         "service_changes": inputs.service_changes,
     }
@@ -66,6 +67,7 @@ def read_exported_inputs(folder: Path) -> Inputs:
         design=Design.model_validate(settings["design"] | {"judge": judge}),
         ratings=ratings.sort_values(RATING_ORDER, ignore_index=True),
         open_weeks=frozenset(settings["open_weeks"]),
+        panel=settings.get("panel", True),
         not_blind_notice=settings["not_blind_notice"],
         service_changes=settings["service_changes"],
         texts=_read_texts(folder / RESPONSES_FILE),

@@ -41,7 +41,7 @@ class Rating(Section):
     )
     primary: str | None = None
     scale: tuple[int, int] = (0, 5)
-    raters_per_response: int = Field(3, ge=1, le=100)
+    raters_per_response: int = Field(3, ge=0, le=100)  # 0: no panel
     design: Literal["full", "lean"] = "full"
     lean_overlap: float = Field(0.2, gt=0, le=1)
     bridge_items: int = Field(72, ge=0, le=10_000)

@@ -4,7 +4,20 @@ from django.db import transaction
 from django.db.models import Max
 
 from evaluation.models import Study
-from ratings.models import Rater
+from ratings.models import Rater, Task
+
+
+def has_panel(study: Study) -> bool:
+    """Whether pages, reports and next steps speak of raters.
+
+    Ratings that exist are always shown. Whether a wave waits for any is `raters_per_response`.
+    """
+    if not study.design.rating.raters_per_response:
+        return Task.objects.filter(wave__study=study, state=Task.State.RATED).exists()
+    if study.design.models or study.raters.exists():
+        return True
+    # An import chose nothing about rating, whereas a study file that awaits its data did.
+    return study.prompts.exists() and not study.waves.filter(imported=True).exists()
 
 
 @transaction.atomic
