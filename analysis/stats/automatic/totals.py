@@ -19,21 +19,35 @@ ROUNDING = 1e-9  # a difference below this share of the totals is the arithmetic
 
 @dataclass(frozen=True)
 class Change:
-    """Runs are indices into the series. Later runs never alter a change."""
+    """A confirmed change. Runs are indices into the series, and later runs never alter it.
 
-    raised: int  # the run that confirmed it
+    Attributes:
+        raised: The run that confirmed it.
+        before: The runs of the old level.
+        after: The runs from about where it began, through `raised`.
+        size: The mean after, less the mean before.
+        low: The lower end of a 95% interval, not adjusted for the search.
+        high: Its upper end.
+    """
+
+    raised: int
     before: range
-    after: range  # from about where it began, through `raised`
-    size: float  # the mean after, less the mean before
-    low: float  # a 95% interval, not adjusted for the search
+    after: range
+    size: float
+    low: float
     high: float
 
 
 def confirmed_changes(totals: Sequence[float], budget: float, planned_runs: int) -> list[Change]:
-    """The changes of level in a series, in order. Leave out runs that have no total.
+    """Find the changes of level in a series. The first needs seven runs.
 
-    With independent normal noise, the chance of any false change within `planned_runs` is at most
-    `budget`: each run's t tests share an equal part of it. The first change needs seven runs.
+    Args:
+        totals: One finite number for each run, in order. Leave out runs that have none.
+        budget: The most chance of any false change, with independent normal noise.
+        planned_runs: The runs over which the budget is spread, in equal parts.
+
+    Returns:
+        The changes, in order.
     """
     values = np.asarray(totals, float)
     if not np.isfinite(values).all():
