@@ -12,11 +12,11 @@ def key_to(chart: Chart) -> str:
         "Shading and whiskers are 95% intervals.": any(
             point.low is not None for series in chart.series for point in series.points
         ),
-        "A ring marks the week of an alarm, with the size of the change.": alarms,
+        f"A ring marks the {chart.unit} of an alarm, with the size of the change.": alarms,
         "It is dashed where the data cannot tell the model from the raters.": any(
             alarm.doubtful for alarm in alarms
         ),
-        "A bar leads to it from about the week in which the change began.": any(
+        f"A bar leads to it from about the {chart.unit} in which the change began.": any(
             alarm.since < alarm.week for alarm in alarms
         ),
         "A dashed upright line marks an alarm that the raters shifted.": chart.rater_alarms,

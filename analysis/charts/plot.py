@@ -76,7 +76,7 @@ def _plots(chart: Chart, drawn: Sequence[int], figure: Any, palette: Palette) ->
     for place, panel in enumerate(panels):
         if place < count:
             _axes(panel, chart, palette, most_ticks=14 if columns == 1 else 6)
-            panel.set_xlabel("Week" if place >= count - columns else "")
+            panel.set_xlabel(chart.unit.capitalize() if place >= count - columns else "")
         else:
             panel.remove()
     lines, moved = [], offsets(chart)

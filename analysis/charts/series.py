@@ -91,6 +91,7 @@ class Chart:
     name: str = ""  # of its files
     note: str = ""  # what a reader must know of its values
     rater_alarms: Sequence[Alarm] = ()  # which concern every series
+    unit: str = "week"  # what the time axis counts
 
     @property
     def has_points(self) -> bool:

@@ -54,6 +54,7 @@ def lay_out(chart: Chart, *, low: bool = False) -> Shape:
     decimals = max(len(f"{tick:g}".partition(".")[2]) for tick in ticks)
     return {
         "title": chart.title,
+        "unit": chart.unit,
         "split": split,
         "label_x": frame.x(chart.weeks[-1] + shifts[-1]),
         "key": key_to(chart),
