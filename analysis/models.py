@@ -8,7 +8,8 @@ from typing import Any
 from django.db import models
 from django.utils import timezone
 
-from evaluation.models import Audit, Study, Wave
+from evaluation.models import Audit, CanaryRun, Study, Wave
+from evaluation.models.fields import JSONText
 from ratings.models import Lead
 
 
@@ -70,3 +71,18 @@ class Alert(models.Model):
                 fields=["study", "alarm", "channel"], name="one_alert_per_alarm"
             ),
         )
+
+
+class CanaryVerdict(models.Model):
+    """What a canary run showed, as it was said then. A later run or method never rewrites it."""
+
+    run = models.OneToOneField(CanaryRun, models.PROTECT, related_name="verdict")
+    status = models.CharField(max_length=10)
+    sentence = models.TextField()
+    calls = models.PositiveIntegerField()
+    reads = models.CharField(max_length=15, blank=True)  # "probabilities" or "tokens"
+    distance = models.FloatField(null=True)
+    limit = models.FloatField(null=True)
+    size = models.FloatField(null=True)  # of a change
+    since = models.ForeignKey(CanaryRun, models.PROTECT, null=True, related_name="+")  # likewise
+    memory = JSONText(default=dict)  # what the next run needs

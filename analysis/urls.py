@@ -2,6 +2,7 @@ from django.urls import path
 
 from analysis.pages import (
     audit_views,
+    canary_views,
     evidence_views,
     panel_views,
     result_views,
@@ -19,6 +20,8 @@ urlpatterns = [
     path("studies/<str:name>/alarm/", evidence_views.alarm, name="alarm"),
     path("studies/<str:name>/compare/", evidence_views.compare, name="compare"),
     path("studies/<str:name>/responses/", search_views.responses, name="responses"),
+    path("studies/<str:name>/canary/", canary_views.canary, name="canary"),
+    path("studies/<str:name>/canary.csv", canary_views.canary_table, name="canary_table"),
     path("studies/<str:name>/week/", week_views.week, name="week"),
     path("studies/<str:name>/supplement/", week_views.supplement, name="supplement"),
     path("studies/<str:name>/panel/", panel_views.panel, name="panel"),

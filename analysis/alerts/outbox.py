@@ -55,8 +55,8 @@ def send_notices(study: Study, notices: Sequence[Notice]) -> list[str]:
         for alert in study.alerts.filter(channel=channel, sent_at=None).order_by("pk"):
             if error := _deliver(alert, send):
                 warnings.append(
-                    f"The alert by {channel} failed ({error}). The next analyze, close_wave or "
-                    "run_wave tries again."
+                    f"The alert by {channel} failed ({error}). The next analyze, close_wave, "
+                    "run_wave or run_canary tries again."
                 )
                 break
     return warnings

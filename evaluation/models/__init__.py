@@ -9,6 +9,7 @@ from evaluation.models.audits import (
     Trace,
 )
 from evaluation.models.calls import Call
+from evaluation.models.canary import CanaryCall, CanaryRun
 from evaluation.models.judgments import FixedPair, Judge, Judgment, Verdict
 from evaluation.models.runs import Reservation, Runner, ServicePace, Spending
 from evaluation.models.safety import ClassifierPin, SafetyCategory, SafetyLabel
@@ -25,6 +26,8 @@ __all__ = [
     "AuditSample",
     "AutomaticScore",
     "Call",
+    "CanaryCall",
+    "CanaryRun",
     "ClassifierPin",
     "FixedPair",
     "ImportedCount",

@@ -18,6 +18,7 @@ _UNSUPPORTED = re.compile(
 _NOT_BOTH = re.compile(r"\bboth\b|only one|together|same time|simultaneous|mutually exclusive")
 _BOUND = re.compile(r"less than|greater than|at most|max|between|range|exceed|up to|<=")
 _WHOLE_NUMBER = re.compile(r"(?<![\w.-])\d{1,4}(?![\w-]|\.\d)")
+_MOST_LOGPROBS = re.compile(r"The service gives at most (\d+) token probabilities")
 _OMIT = "each call records what was sent."
 
 
@@ -37,6 +38,11 @@ def remedy_for(status: int, said: str, spec: OpenAISpec, sent: Mapping[str, Any]
         unnamed = _any_parameter_remedy(sent) if _UNSUPPORTED.search(said) else ""
         return _parameter_remedy(said, spec, sent) or unnamed
     return ""
+
+
+def most_logprobs(remedy: str) -> int:
+    """How many token probabilities a remedy says that the service gives; 0 where it does not."""
+    return int(stated[1]) if (stated := _MOST_LOGPROBS.match(remedy)) else 0
 
 
 def _key_remedy(spec: OpenAISpec) -> str:

@@ -1,11 +1,12 @@
 """The spending cap: a call is charged its worst case before it is made, and corrected after."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import NamedTuple
 
 from django.db.models import F
 
-from evaluation.models import Reservation, Runner, Spending, Wave
+from evaluation.models import Reservation, Runner, Spending, Study, Wave
 from evaluation.running.costs import UNIT, money
 
 
@@ -56,9 +57,19 @@ class Budget:
 
 def wave_budget(wave: Wave) -> Budget:
     """One for a wave's responses and its judge, over all the runs that collect them."""
-    cap = wave.study.design.spending.cap_per_wave
+    return _capped(wave.study, f"wave-{wave.pk}")
+
+
+def canary_budget(study: Study, today: date) -> Budget:
+    """One for all the canary's runs in a period as long as a wave's, however many they are."""
+    period = (today.toordinal() - 1) // study.design.schedule.cadence_days
+    return _capped(study, f"canary-{study.pk}-{period}")
+
+
+def _capped(study: Study, account: str) -> Budget:
+    cap = study.design.spending.cap_per_wave
     return Budget(
-        account=f"wave-{wave.pk}",
+        account=account,
         cap=None if cap is None else round(cap * UNIT),
         setting="cap_per_wave under [spending] in the study file",
     )
