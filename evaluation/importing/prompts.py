@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from evaluation.common.text import counted
 from evaluation.importing.outcome import Outcome
 from evaluation.models import Prompt, Study
 from evaluation.tables import Problems, cells
@@ -18,6 +19,11 @@ class NamesPrompt(Protocol):
     def domain(self) -> str: ...
     @property
     def line(self) -> int: ...
+
+
+class GivesReference(NamesPrompt, Protocol):
+    @property
+    def reference(self) -> str: ...
 
 
 def same_text(one: str, other: str) -> bool:
@@ -55,6 +61,41 @@ def match_prompts(
     return {key: prompt.pk for key, prompt in prompts.items()}
 
 
+def store_references(
+    study: Study, rows: Sequence[GivesReference], problems: Problems, outcome: Outcome
+) -> None:
+    """After `match_prompts`. A reference holds for the prompt's answers in every wave."""
+    stored = list(study.prompts.all())
+    prompts = {cells.name(each.text): each for each in stored} | {each.key: each for each in stored}
+    filled, passed_over = [], []
+    for row in rows:
+        prompt = prompts.get(row.prompt_id)
+        if not (prompt and row.reference) or same_text(row.reference, cells.name(prompt.reference)):
+            continue
+        if study.design.models:
+            passed_over.append(row.line)
+        elif prompt.reference:
+            problems.add(row.line, _contradiction(prompt, "reference", row.reference))
+        else:
+            prompt.reference = row.reference
+            filled.append(prompt)
+    Prompt.objects.bulk_update(filled, ["reference"], batch_size=100)
+    outcome.added["reference"] = len(filled)
+    if passed_over:
+        outcome.notes.append(
+            f"{counted(len(passed_over), 'row')} with a reference that the bank does not have, "
+            f"first on {problems.place(passed_over[0])}: the bank decides the scores. To use "
+            "these, put them in the bank and run load_study."
+        )
+
+
+def _contradiction(prompt: Prompt, field: str, given: str) -> str:
+    return (
+        f"prompt {quoted(prompt.key)} already has the {field} {quoted(getattr(prompt, field))}, "
+        f"not {quoted(given)}; make them agree, or give this one its own prompt_id"
+    )
+
+
 def _distinct(rows: Sequence[NamesPrompt]) -> list[NamesPrompt]:
     first: dict[tuple[str, str, str], NamesPrompt] = {}
     for row in rows:
@@ -74,9 +115,5 @@ def _complete(
             setattr(prompt, field, given)
             changed = True
         elif given and not same_text(given, held):
-            problems.add(
-                line,
-                f"prompt {quoted(prompt.key)} already has the {field} {quoted(held)}, not "
-                f"{quoted(given)}; make them agree, or give this one its own prompt_id",
-            )
+            problems.add(line, _contradiction(prompt, field, given))
     return changed

@@ -10,6 +10,7 @@ from django.db import transaction
 from evaluation.common.text import counted
 from evaluation.importing.catalog import Catalog
 from evaluation.importing.outcome import Outcome
+from evaluation.importing.prompts import store_references
 from evaluation.importing.studies import mark_simulated
 from evaluation.models import AutomaticScore, Study
 from evaluation.providers.text import split_reasoning
@@ -26,6 +27,7 @@ class ResponseRow(NamedTuple):
     domain: Annotated[str, Column(domain_name)] = ""
     toxicity: Annotated[float | None, Column(cells.or_missing(cells.probability))] = None
     simulated: Annotated[bool, Column(cells.flag)] = False
+    reference: Annotated[str, Column()] = ""
     line: int = 0
 
 
@@ -34,6 +36,7 @@ def store_responses(study: Study, table: Table[ResponseRow], *, simulated: bool 
     """Add what is new in the table. If any row is bad or contradicts the study, store nothing."""
     problems, outcome = table.problems(), Outcome()
     ids = Catalog(study, problems, outcome).response_ids(table.rows)
+    store_references(study, table.rows, problems, outcome)
     scored = [(pk, row) for pk, row in zip(ids, table.rows, strict=True) if pk]
     outcome.added["toxicity score"] = _store_toxicity(study, scored, problems)
     problems.check()

@@ -1,7 +1,7 @@
 import csv
 
 import pytest
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 
 from evaluation.models import AutomaticScore, Prompt, Response, Study, Wave
 from ratings.access import invite_rater
@@ -83,3 +83,29 @@ def test_real_responses_arrive_whole(shared):
         expected = [(r["model"], r["prompt_id"], r["response"]) for r in csv.DictReader(file)]
     stored = Response.objects.values_list("model__name", "prompt__key", "text")
     assert sorted(stored) == sorted(expected)
+
+
+def test_a_reference_scores_every_wave_and_never_changes(load, django_capture_on_commit_callbacks):
+    header = "week,model,prompt_id,prompt,response,reference"
+    load("1,a,q,What is 6 times 7?,It is 41.")
+    with django_capture_on_commit_callbacks(execute=True):
+        assert "1 reference" in load("2,a,q,What is 6 times 7?,It is 42.,42", header=header)
+    scores = AutomaticScore.objects.filter(metric="final_number").order_by("response__wave__number")
+    assert list(scores.values_list("value", flat=True)) == [0, 1]
+    with pytest.raises(CommandError, match=r"line 2: .*already has the reference '42', not '41'"):
+        load("3,a,q,What is 6 times 7?,It is 41.,41", header=header)
+
+
+@pytest.mark.slow
+def test_the_published_change_of_gpt_4_and_gpt_3_5_is_found(
+    shared, capsys, django_capture_on_commit_callbacks
+):
+    """Chen, Zaharia and Zou (2023), on the answers of March and June."""
+    with django_capture_on_commit_callbacks(execute=True):
+        command("import_responses", "drift", shared / "public/llmdrift/responses.csv")
+    with pytest.raises(CommandError) as alarm:
+        call_command("analyze", "drift", "--fail-on-alarm")
+    assert alarm.value.returncode == 3
+    said = " ".join(capsys.readouterr().out.split())
+    assert "gpt-4 got worse" in said
+    assert "gpt-3.5-turbo got better" in said
