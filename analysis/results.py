@@ -36,6 +36,7 @@ def read_inputs(study: Study) -> "Inputs":
         study=study.name,
         simulated=study.simulated,
         design=study.design,
+        wave_names=study.wave_names,
         ratings=read_ratings(study),
         safety_labels=read_labels(study),
         scores=read_scores(study),

@@ -81,10 +81,11 @@ TEMPLATES = [
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [_assets / "templates"],
         "OPTIONS": {
+            "builtins": ["analysis.pages.wave_filters"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "driftline.serving.context.program",
-            ]
+            ],
         },
     }
 ]

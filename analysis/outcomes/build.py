@@ -47,6 +47,7 @@ def build_document(everything: Inputs, hidden: frozenset[int] = frozenset()) -> 
         "simulated": inputs.simulated,
         "panel": inputs.panel,
         "criterion": design.rating.primary_criterion,
+        "calendar": inputs.wave_names.as_json(),
     }
     # The matrices are small: more BLAS threads only spin, and they move the last digits.
     with threadpool_limits(1, user_api="blas"):

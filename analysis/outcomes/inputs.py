@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from evaluation.common.wave_names import WaveNames
 from evaluation.design.schema import Design
 
 
@@ -21,6 +22,7 @@ class Inputs:
     study: str
     simulated: bool
     design: Design
+    wave_names: WaveNames = field(default_factory=WaveNames)
     ratings: pd.DataFrame  # analysis.frames.ratings.read_ratings
     # analysis.frames.safety.read_labels
     safety_labels: pd.DataFrame = field(default_factory=pd.DataFrame)

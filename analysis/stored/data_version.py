@@ -14,7 +14,7 @@ from ratings.assignment.panel import has_panel
 from ratings.models import Consensus, SafetyReview, Task
 
 # Raise this when the results' shape or a method changes: stored results then read as stale.
-METHOD_VERSION = 6
+METHOD_VERSION = 7
 
 
 def data_version(study: Study) -> str:
@@ -30,6 +30,7 @@ def data_version(study: Study) -> str:
         *(METHOD_VERSION, study.settings, study.simulated, not_blind_notice(study)),
         has_panel(study),
         sorted(week for week in open_weeks(study) | hidden if week <= last),
+        study.wave_names.as_json(),
         sorted(study.prompts.values_list("key", "domain", "policy")),
         # Every rating, revised ones too, raises its task's revision.
         Task.objects.filter(wave__in=changing).aggregate(Sum("revision")),

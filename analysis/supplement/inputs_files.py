@@ -20,6 +20,7 @@ from analysis.outcomes.inputs import Inputs
 from analysis.supplement.data_files import RATINGS_FILE
 from evaluation.common.errors import UserError
 from evaluation.common.files import MAX_FILE_MEGABYTES, read_text
+from evaluation.common.wave_names import WaveNames
 from evaluation.design.schema import Design
 from evaluation.tables import write_csv
 from evaluation.tables.formulas import unprotect
@@ -48,6 +49,7 @@ def write_inputs(folder: Path, inputs: Inputs) -> None:
         "simulated": inputs.simulated,
         "design": design.model_dump(mode="json", exclude={"models", "judge", "spending"}),
         "judge": design.judge and design.judge.name,
+        "calendar": inputs.wave_names.as_json(),
         "open_weeks": sorted(inputs.open_weeks),
         "panel": inputs.panel,
         "not_blind_notice": inputs.not_blind_notice,
@@ -66,6 +68,7 @@ def read_exported_inputs(folder: Path) -> Inputs:
         simulated=settings["simulated"],
         design=Design.model_validate(settings["design"] | {"judge": judge}),
         ratings=ratings.sort_values(RATING_ORDER, ignore_index=True),
+        wave_names=WaveNames.of_results(settings),
         open_weeks=frozenset(settings["open_weeks"]),
         panel=settings.get("panel", True),
         not_blind_notice=settings["not_blind_notice"],

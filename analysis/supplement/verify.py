@@ -9,8 +9,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from analysis.outcomes.build import build_document
 from analysis.outcomes.inputs import Inputs
 from analysis.stored.data_version import METHOD_VERSION
@@ -86,7 +84,7 @@ def verify_supplement(folder: Path) -> Verification:
         reported = read_json(folder / RESULTS_FILE)
     except UserError as error:
         found.differences.append(str(error))
-    except (KeyError, TypeError, ValidationError) as error:
+    except (KeyError, TypeError, ValueError) as error:
         found.differences.append(f"{SETTINGS_FILE} is not as it was exported ({error!r:.200}).")
     else:
         # The digests first: they name the file and the week.

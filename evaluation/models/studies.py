@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from django.db import models
 from django.utils import timezone
 
+from evaluation.common.wave_names import Period, WaveNames
 from evaluation.models.fields import JSONText
 
 if TYPE_CHECKING:
@@ -30,6 +31,12 @@ class Study(models.Model):
         from evaluation.design.schema import Design
 
         return Design.model_validate(self.settings)
+
+    @cached_property
+    def wave_names(self) -> WaveNames:
+        dated = self.waves.exclude(first_day=None).values_list("number", "first_day", "last_day")
+        periods = {week: Period(first, last) for week, first, last in dated if first and last}
+        return WaveNames.of_periods(periods, self.design.schedule.cadence_days)
 
     def bank_hash(self) -> str:
         """SHA-256 of the prompts' hashes, sorted and joined by line breaks."""

@@ -1,5 +1,7 @@
 """Waves, and the responses that they collect."""
 
+from typing import Any
+
 from django.db import models
 from django.utils import timezone
 
@@ -21,6 +23,9 @@ class Wave(models.Model):
     study = models.ForeignKey(Study, models.PROTECT, related_name="waves")
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.WEEKLY)
     number = models.PositiveIntegerField()  # the week, or a pilot's round
+    # The days, in UTC, that the wave stands for. None for a pilot, or an import without dates.
+    first_day = models.DateField(null=True)
+    last_day = models.DateField(null=True)
     seed = models.PositiveIntegerField(default=0)
     imported = models.BooleanField(default=False)
     week_forced = models.BooleanField(default=False)  # --week overrode the calendar
@@ -44,7 +49,13 @@ class Wave(models.Model):
         )
 
     def __str__(self) -> str:
-        return f"{'week' if self.kind == self.Kind.WEEKLY else 'pilot'} {self.number}"
+        if self.kind == self.Kind.PILOT:
+            return f"pilot {self.number}"
+        return self.study.wave_names.one(self.number)
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        super().save(*args, **kwargs)
+        vars(self.study).pop("wave_names", None)
 
 
 class ResponseQuerySet(models.QuerySet["Response"]):

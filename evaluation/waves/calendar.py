@@ -5,6 +5,7 @@ from datetime import UTC, datetime, time, timedelta
 
 from django.db.models import Max
 
+from evaluation.common.wave_names import Period
 from evaluation.models import Response, Study
 
 
@@ -20,6 +21,9 @@ class Calendar:
 
     def start_of(self, week: int) -> datetime:
         return self.start + (week - 1) * self.cadence
+
+    def period(self, week: int) -> Period:
+        return Period(self.start_of(week).date(), self.start_of(week + 1).date() - timedelta(1))
 
     def window_end(self, week: int, started: datetime) -> datetime:
         """A wave in its own week stops with that week, so that no answer is filed late."""

@@ -37,6 +37,7 @@ def plan_due_wave(study: Study, now: datetime, week: int | None = None) -> DueWa
         # A run that got no answer, for want of a key perhaps, must not use up the week's window.
         wave.responses.all().delete()
     wave.started_at, wave.window_ends_at = now, calendar.window_end(number, now)
+    wave.first_day, wave.last_day = calendar.period(number)
     wave.week_forced = number != calendar.week_at(now)
     plan_wave(wave, prompts)
     return DueWave(wave, wave.window_ends_at)

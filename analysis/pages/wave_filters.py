@@ -1,0 +1,29 @@
+"""Names of waves in templates: `{{ study|wave:6 }}` is "week 6", or a date."""
+
+from collections.abc import Iterable
+
+from django import template
+
+from evaluation.models import Study
+
+register = template.Library()
+
+
+@register.filter
+def wave(study: Study, week: int) -> str:
+    return study.wave_names.one(week)
+
+
+@register.filter
+def in_wave(study: Study, week: int) -> str:
+    return study.wave_names.when(week)
+
+
+@register.filter
+def short_wave(study: Study, week: int) -> str:
+    return study.wave_names.short(week)
+
+
+@register.filter
+def waves(study: Study, weeks: Iterable[int]) -> str:
+    return study.wave_names.several(weeks)
