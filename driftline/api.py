@@ -70,7 +70,8 @@ def run_wave(study: "Study | str", week: int | None = None) -> "WaveRun":
     Returns:
         What the wave holds now. `collected` and `missing` count its responses, and `models` gives
         `name`, `collected`, `missing` and `problem` for each model. `idle_reason` says why nothing
-        was asked, where that is so.
+        was asked, where that is so. In a study with no panel, `verdicts` has each model's `status`
+        and `sentence`.
 
     Raises:
         UserError: The study has nothing to ask, or another run is collecting it.

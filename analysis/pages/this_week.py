@@ -8,10 +8,11 @@ from analysis.stored.open_weeks import hidden_weeks
 from evaluation.common.text import counted
 from evaluation.models import Study, Wave
 from ratings.agreement.alpha import alpha_text
+from ratings.assignment.panel import has_panel
 from ratings.calibration.clearance import rounds_of
 from ratings.calibration.status import CalibrationStatus
 from ratings.closing.status import WaveStatus, study_status
-from ratings.closing.status_text import STATES
+from ratings.closing.status_text import state_text
 from ratings.meetings.agenda import unsettled
 from ratings.models import Meeting, Rater
 from ratings.review.items import wave_progress
@@ -36,7 +37,8 @@ class RaterRow:
 def week_context(study: Study, week: int | None) -> dict[str, Any]:
     """Of the week asked for, else the earliest that is open, else the last."""
     waves = list(study.waves.weekly())
-    unclosed = [wave for wave in waves if wave.closed_at is None]
+    panel = has_panel(study)
+    unclosed = [wave for wave in waves if wave.closed_at is None and (panel or not wave.imported)]
     asked = [wave for wave in waves if wave.number == week]
     wave = next(iter(asked or unclosed or waves[-1:]), None)
     week = wave.number if wave else None
@@ -44,6 +46,7 @@ def week_context(study: Study, week: int | None) -> dict[str, Any]:
     context: dict[str, Any] = {
         "week": week,
         "wave": wave,
+        "panel": panel,
         "other_weeks": [each.number for each in unclosed if each != wave],
         "step": on_site(status.next_step, study, week),
         **_calibration(study, status.calibration, status.next_step, week),
@@ -55,28 +58,31 @@ def week_context(study: Study, week: int | None) -> dict[str, Any]:
     alpha = alpha_text(own.agreement, status.alpha_threshold)
     return context | {
         "status": own,
-        "headline": _headline(own),
+        "headline": _headline(own, panel),
         "meeting": _meeting(wave, week),
         "hidden": week in hidden_weeks(study),
         "alpha": None if any(alpha in text for text in own.blockers + own.notes) else alpha,
-        "tallies": _tallies(wave, own),
+        "tallies": _tallies(wave, own, panel),
         "raters": _raters(wave, own),
     }
 
 
-def _headline(status: WaveStatus) -> str:
+def _headline(status: WaveStatus, panel: bool) -> str:
     if status.state == "collecting" and not status.responses.pending:
-        closable = "" if status.blockers else ", and can close as it is"
+        closable = "" if status.blockers or not panel else ", and can close as it is"
         return f"Week {status.week} lacks {counted(status.responses.failed, 'response')}{closable}."
-    return f"Week {status.week} {STATES[status.state]}."
+    return f"Week {status.week} {state_text(status, panel)}."
 
 
-def _tallies(wave: Wave, status: WaveStatus) -> list[tuple[str, int, int]]:
+def _tallies(wave: Wave, status: WaveStatus, panel: bool) -> list[tuple[str, int, int]]:
     responses, seats, review = status.responses, status.seats, wave_progress(wave)
-    return [
-        ("Collected", responses.collected, responses.collected + responses.missing),
+    by_people = [
         ("Rated", seats.rated, seats.rated + seats.waiting + seats.vacant),
         *([("Safety labels reviewed", review.done, review.total)] if review.total else []),
+    ]
+    return [
+        ("Collected", responses.collected, responses.collected + responses.missing),
+        *(by_people if panel else []),
         *((f"Judged by {j.judge}", j.judged, j.judged + j.missing) for j in status.judges),
     ]
 

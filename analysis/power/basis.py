@@ -45,6 +45,8 @@ def read_basis(study: Study | None, given: dict[str, Any]) -> Basis:
         if "icc" in given:
             raise UserError("A study's own variances fix the ICC. Leave out --icc or the study.")
         workload, variances, notes = _of_study(study)
+        if not design.rating.raters_per_response:
+            notes.append("The study has no panel. These figures are for one that you might add.")
     elif "icc" in given:
         variances = with_icc(variances, given["icc"])
     workload = replace(
@@ -72,11 +74,12 @@ def read_basis(study: Study | None, given: dict[str, Any]) -> Basis:
 
 def _workload(design: Design, prompts: int, models: int, raters: int) -> Plan:
     rating = design.rating
+    per_response = rating.raters_per_response or Design().rating.raters_per_response
     return Plan(
         prompts=prompts,
         models=models,
-        raters=raters or rating.raters_per_response,
-        raters_per_response=rating.raters_per_response,
+        raters=raters or per_response,
+        raters_per_response=per_response,
         overlap=rating.lean_overlap if rating.design == "lean" else 1.0,
         bridge_items=rating.bridge_items,
     )

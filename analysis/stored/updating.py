@@ -11,6 +11,7 @@ from django.db import transaction
 
 from analysis.alerts.channels import configured_channels
 from analysis.alerts.outbox import send_alerts
+from analysis.models import Snapshot
 from analysis.results import latest, refresh
 from evaluation.models import Study
 
@@ -23,11 +24,24 @@ def alert_if_configured(study: Study) -> list[str]:
     if not configured_channels():
         return []
     try:
-        stored = latest(study)
-        result = refresh(study) if stored is None or stored.stale else stored
+        result = _current(study)
         return send_alerts(study, result.document["alarms"], result.document["automatic_alarms"])
     except Exception as error:
         return [f"No alert was sent ({type(error).__name__}). Run analyze to see why."]
+
+
+def store_analysis(study: Study) -> list[str]:
+    """Returns warnings, and raises nothing, so that a run can still tell what it collected."""
+    try:
+        _current(study)
+    except Exception as error:
+        return [f"The analysis failed ({type(error).__name__}). Run analyze to see why."]
+    return []
+
+
+def _current(study: Study) -> Snapshot:
+    stored = latest(study)
+    return refresh(study) if stored is None or stored.stale else stored
 
 
 def analyze_in_background(study: Study) -> None:

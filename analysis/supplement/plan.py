@@ -43,14 +43,16 @@ def _blocks(frozen: Preregistration) -> Iterator[Block]:
     yield Paragraph(
         f"The plan is {PLAN_FILE}, which this document sums up. Its SHA-256 is {frozen.sha256}."
     )
-    rating = plan["settings"]["rating"]
+    panel, settings = plan.get("panel", True), dict(plan["settings"])
+    rating = settings["rating"] if panel else settings.pop("rating")
     primary = rating["primary"] or (
         "correctness" if "correctness" in rating["criteria"] else rating["criteria"][0]
     )
+    question = f"does its mean {primary}, as rated blind," if panel else "do its answers"
     yield Heading("Question")
     yield Paragraph(
-        f"For each of {counted(len(plan['models']), 'model')}: does its mean {primary}, as rated "
-        f"blind, change over up to {plan['settings']['analysis']['planned_waves']} waves? The same "
+        f"For each of {counted(len(plan['models']), 'model')}: {question} "
+        f"change over up to {plan['settings']['analysis']['planned_waves']} waves? The same "
         f"{counted(len(plan['prompts']), 'prompt')} are asked in each wave. They stay private; the "
         f"plan has each one's hash, and the bank's is {plan['bank_sha256']}."
     )
@@ -68,8 +70,10 @@ def _blocks(frozen: Preregistration) -> Iterator[Block]:
         ("Model", "Identity"), [(name, text or "Known by name only") for name, text in described]
     )
     yield Heading("Settings")
-    yield Table(("Setting", "Value"), list(flattened(plan["settings"])))
+    yield Table(("Setting", "Value"), list(flattened(settings)))
     yield Paragraph(
-        "The rubrics and the judge's prompt are in the plan in full. Any later change to it is "
-        "recorded as an amendment with its reason, and appears in every report."
+        "The rubrics and the judge's prompt are in the plan in full. "
+        * panel
+        + "Any later change to the plan is recorded as an amendment with its reason, and appears "
+        "in every report."
     )

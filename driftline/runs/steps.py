@@ -3,15 +3,18 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from analysis.stored.updating import alert_if_configured
+from analysis.stored.updating import alert_if_configured, store_analysis
+from evaluation.common.text import counted
 from evaluation.judge.asking import judge_jobs
 from evaluation.judge.run import begin_judging, end_judging
 from evaluation.models import Wave
 from evaluation.running.job import Job
 from evaluation.signals.shutdown import look_up_shutdowns
 from evaluation.waves.assessment import assess_study
-from evaluation.waves.collecting import response_jobs
+from evaluation.waves.collecting import missing_responses, response_jobs
 from ratings.assignment.assigning import open_for_rating
+from ratings.assignment.panel import needs_ratings
+from ratings.closing.without_panel import close_collected_waves
 
 
 @dataclass(frozen=True)
@@ -38,13 +41,19 @@ def _after_responses(wave: Wave, asked: bool) -> Iterator[str]:
     finally:  # raters need neither scores nor the judge, whatever becomes of those
         # Earlier waves too: a run may have been killed between collecting and opening.
         for each in wave.study.waves.weekly().filter(imported=False, frozen_at=None):
-            if each.responses.rateable().exists():
+            if needs_ratings(each) and each.responses.rateable().exists():
                 open_for_rating(each)
+    for closed in close_collected_waves(wave.study):
+        if lack := missing_responses(closed).count():
+            yield f"Closed {closed} without {counted(lack, 'response')}, as its window has ended."
     yield from begin_judging(wave)
 
 
 def _after_verdicts(wave: Wave, asked: bool) -> Iterator[str]:
     yield from end_judging(wave)
+    # A panel's analysis fits mixed models, which no wave should wait for.
+    if not wave.study.design.rating.raters_per_response:
+        yield from store_analysis(wave.study)
     yield from alert_if_configured(wave.study)
 
 

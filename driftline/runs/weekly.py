@@ -6,6 +6,8 @@ from datetime import datetime
 from django.db.models import Count, Q
 from django.utils import timezone
 
+from analysis.json_types import Entry
+from analysis.results import latest
 from driftline.runs.steps import COLLECT, JUDGE, STEPS, Step
 from evaluation.common.progress import Progress
 from evaluation.common.text import counted, minute
@@ -32,6 +34,8 @@ class WaveRun:
     models: tuple[ModelTally, ...] = ()
     idle_reason: str = ""  # why this run asked nothing
     judging: JudgeRun | None = None  # None where the judge was not asked
+    # The `automatic_verdicts` of the analysis. None in a study with a panel, or if it failed.
+    verdicts: tuple[Entry, ...] | None = None
 
     @property
     def collected(self) -> int:
@@ -54,7 +58,12 @@ def run_wave(study: Study, week: int | None = None) -> WaveRun:
     if (judge := study.design.judge) and (of_judge := stopped[JUDGE]) is not None:
         judging = judge_run(wave, judge.name, of_judge.get(judge.name, ""))
     problems = (dropped_models(wave) if due.deadline else {}) | (stopped[COLLECT] or {})
-    return WaveRun(wave, _tallies(wave, problems), due.reason, judging)
+    return WaveRun(wave, _tallies(wave, problems), due.reason, judging, _verdicts(study))
+
+
+def _verdicts(study: Study) -> tuple[Entry, ...] | None:
+    stored = None if study.design.rating.raters_per_response else latest(study)
+    return None if stored is None or stored.stale else tuple(stored.document["automatic_verdicts"])
 
 
 def _take(step: Step, wave: Wave, window_end: datetime | None) -> dict[str, str] | None:

@@ -14,6 +14,7 @@ from evaluation.common.text import counted
 from evaluation.importing.outcome import Outcome
 from evaluation.importing.studies import Scale
 from evaluation.models import Study
+from evaluation.studies.advice import Advice, by_command
 from evaluation.studies.preregistration import guarding_plan
 from evaluation.tables import Table, read_table
 from evaluation.tables.grid import Grid
@@ -25,6 +26,7 @@ PREVIEW_ROWS = 3
 
 class ImportCommand(cli.Command):
     row_type: type
+    brings_ratings = False
 
     def store(self, name: str, table: Table[Any], **options: Any) -> Outcome:
         """Put the table into the study of this name. Takes `scale`, `primary` and `simulated`."""
@@ -69,23 +71,29 @@ class ImportCommand(cli.Command):
         self.say(f"Read {counted(len(table.rows), 'row')} from {table.source}.")
         if dry_run:
             self.say(preview(table))
-        self._summarize(study, outcome, is_new=is_new, dry_run=dry_run)
+        rated = self.brings_ratings or bool(scale or options["primary"])
+        self._summarize(study, outcome, is_new=is_new, dry_run=dry_run, rated=rated)
 
-    def _summarize(self, study: Study, outcome: Outcome, *, is_new: bool, dry_run: bool) -> None:
+    def _summarize(
+        self, study: Study, outcome: Outcome, *, is_new: bool, dry_run: bool, rated: bool
+    ) -> None:
         label = f"{study}{' (simulated)' if study.simulated else ''}"
         if is_new:
             rating = study.design.rating
-            self.say(
-                f"{'Would create' if dry_run else 'Created'} the study {label}: scale "
-                f"{rating.scale[0]}-{rating.scale[1]}, criteria {', '.join(rating.criteria)}; "
-                f"{rating.primary_criterion} is primary."
+            settings = (
+                f": scale {rating.scale[0]}-{rating.scale[1]}, criteria "
+                f"{', '.join(rating.criteria)}; {rating.primary_criterion} is primary"
             )
+            verb = "Would create" if dry_run else "Created"
+            self.say(f"{verb} the study {label}{settings if rated else ''}.")
         if added := [counted(number, noun) for noun, number in outcome.added.items() if number]:
             self.say(f"{'Would add' if dry_run else 'Added'} to {label}: {', '.join(added)}.")
         else:
             self.say(f"Nothing to add: {label} already has all of it.")
         if dry_run:
             self.say("This was a dry run. Nothing was stored.")
+        elif is_new:
+            self.say(Advice("Next: See the results", by_command("analyze", study), "."))
 
 
 def add_table_options(parser: ArgumentParser) -> None:

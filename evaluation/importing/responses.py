@@ -52,7 +52,7 @@ def _notes(rows: Iterable[ResponseRow], problems: Problems) -> Iterator[str]:
         texts = split_reasoning(row.response)
         if not texts["text"].strip():
             held = "reasoning and no answer" if texts["reasoning"] else "an empty response"
-            lines[held, "raters will see an empty answer"].append(row.line)
+            lines[held, "it counts as an empty answer"].append(row.line)
         elif texts["reasoning"]:
             lines["reasoning", "it is kept apart, and neither shown nor scored"].append(row.line)
     for (held, result), found in lines.items():

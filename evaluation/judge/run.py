@@ -46,6 +46,6 @@ def judge_run(wave: Wave, name: str, why_stopped: str) -> JudgeRun:
         tally,
         f"Week {wave.number} lacks {counted(tally.missing, 'verdict')} of the judge {name}: "
         f"{cause}\n"
-        "Rating does not wait for them. After any change to the study file, run load_study. Then "
+        "Nothing waits for them. After any change to the study file, run load_study. Then "
         "run run_wave again for the rest.",
     )

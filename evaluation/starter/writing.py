@@ -10,10 +10,15 @@ from evaluation.studies.bank import BANK_COLUMNS
 from evaluation.tables import write_csv
 
 
-def write_starter_study(folder: Path) -> list[Path]:
-    """Write the study file, the rubrics and the bank, and return their paths in that order."""
+def write_starter_study(folder: Path, *, panel: bool = True) -> list[Path]:
+    """Write the study file, a panel's rubrics and the bank, and return their paths in order."""
     bank = folder / "prompts.csv"
-    paths = copy_starters(folder, [FOLDER / "study.toml", FOLDER / "rubrics.toml"], [bank])
+    if panel:
+        paths = copy_starters(folder, [FOLDER / "study.toml", FOLDER / "rubrics.toml"], [bank])
+    else:
+        paths = [folder / "study.toml"]
+        (copy,) = copy_starters(folder, [FOLDER / "no_panel.toml"], [*paths, bank])
+        copy.rename(paths[0])
     write_csv(bank, BANK_COLUMNS, starter_prompts())
     return [*paths, bank]
 

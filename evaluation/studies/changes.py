@@ -33,7 +33,9 @@ def refuse_impossible(study: Study, plan: StudyPlan) -> None:
                 f"The prompt {old.key!r} has been answered, so it must stay in the bank with "
                 "its text and domain. Restore it, or give the study a new name."
             )
-    if answered.filter(wave__study=study).exists():
+    # A panel that is added later may bring its own scale and criteria.
+    rated = study.design.rating.raters_per_response or study.waves.exclude(tasks=None).exists()
+    if rated and answered.filter(wave__study=study).exists():
         for key in ("scale", "criteria"):
             if (stored := getattr(study.design.rating, key)) != getattr(plan.design.rating, key):
                 raise UserError(
@@ -89,7 +91,7 @@ def differences(prefix: str, old: dict[str, Any], new: dict[str, Any]) -> Iterat
         before, after = old.get(key), new.get(key)
         if isinstance(before, dict) and isinstance(after, dict):
             yield from differences(f"{prefix}{key}.", before, after)
-        elif prefix in ("models.", "prompts.") and before != after:  # too long to spell out
+        elif prefix in ("models.", "prompts.", "rubrics.") and before != after:  # too long
             fate = "added" if before is None else "removed" if after is None else "changed"
             yield f"{prefix}{key}: {fate}"
         elif before != after:

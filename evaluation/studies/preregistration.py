@@ -13,10 +13,16 @@ from evaluation.models import Preregistration, Response, Study
 from evaluation.studies.changes import OPERATIONAL_KEYS, differences
 
 CHANGES_SHOWN = 10
+_AUTOMATIC = (
+    "The automatic alarms: exact permutation tests of each model's latest waves against its "
+    "earlier ones, paired by prompt, on every automatic measure and on the wording, with one 5% "
+    "error budget over all models, measures and planned waves."
+)
 ANALYSES = {
     "primary": "The alarm on the primary criterion: each model's last one, two and four waves "
     "against its earlier ones, paired by prompt, less the panel's shift on the bridge items, with "
     "one 5% error budget over all models and planned waves.",
+    "automatic": _AUTOMATIC,
     "estimates": "A REML mixed model of score by model and week on the independent ratings, with "
     "random intercepts for prompt, rater, response, prompt by model and rater by week. "
     "Satterthwaite degrees of freedom; each week against the model's first, with "
@@ -25,6 +31,12 @@ ANALYSES = {
     "secondary": "The other criteria, the automatic scores, the safety metrics, the judge's "
     "calibration, and the simple and adjudicated fits.",
     "exploratory": "Everything by domain or by prompt.",
+}
+ANALYSES_WITHOUT_PANEL = {
+    "primary": _AUTOMATIC,
+    "descriptive": "Each measure's mean by model and wave, and the size of each change.",
+    "secondary": "The safety metrics, and the judge's comparisons if there is a judge.",
+    "exploratory": ANALYSES["exploratory"],
 }
 
 
@@ -56,14 +68,15 @@ def _was_imported(study: Study, model: str) -> bool:
 
 
 @transaction.atomic
-def preregister(study: Study) -> tuple[Preregistration, bool]:
+def preregister(study: Study, *, panel: bool = True) -> tuple[Preregistration, bool]:
     """Freeze the plan, unless it is frozen. Also returns whether that happened now."""
     study = Study.objects.select_for_update().get(pk=study.pk)
     if frozen := Preregistration.objects.filter(study=study).first():
         return frozen, False
     if not study.prompts.exists():
         raise UserError(f"{study} has no prompts, so there is no plan to freeze. Run load_study.")
-    plan = plan_of(study) | {"bank_sha256": study.bank_hash(), "analyses": ANALYSES}
+    analyses = ANALYSES if panel else ANALYSES_WITHOUT_PANEL
+    plan = plan_of(study) | {"bank_sha256": study.bank_hash(), "analyses": analyses, "panel": panel}
     answered = Response.objects.exclude(
         status__in=[Response.Status.PENDING, Response.Status.FAILED]
     )

@@ -43,7 +43,8 @@ def seats_per_response(wave: Wave, only: int | None = None) -> dict[int, int]:
     responses = wave.responses.rateable().order_by("pk")
     if only is not None:
         responses = responses.filter(pk=only)
+    most = rating.raters_per_response
     return {
-        response: rating.raters_per_response if overlap or rating.design == "full" else 1
+        response: most if overlap or rating.design == "full" else min(most, 1)
         for response, overlap in responses.values_list("pk", "lean_draw__overlap")
     }

@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.db.models import Max
 
-from evaluation.models import Study
+from evaluation.models import Study, Wave
 from ratings.models import Rater, Task
 
 
@@ -18,6 +18,12 @@ def has_panel(study: Study) -> bool:
         return True
     # An import chose nothing about rating, whereas a study file that awaits its data did.
     return study.prompts.exists() and not study.waves.filter(imported=True).exists()
+
+
+def needs_ratings(wave: Wave) -> bool:
+    """A wave that raters have begun stays theirs, even if an amendment has ended the panel."""
+    wanted = wave.study.design.rating.raters_per_response > 0
+    return wanted or wave.tasks.filter(state=Task.State.RATED).exists()
 
 
 @transaction.atomic

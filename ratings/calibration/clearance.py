@@ -33,7 +33,8 @@ def may_rate(study: Study, raters: Iterable[Rater]) -> list[Rater]:
 
 
 def is_required(study: Study) -> bool:
-    wanted = study.design.rating.calibration_items > 0
+    rating = study.design.rating
+    wanted = rating.calibration_items > 0 and rating.raters_per_response > 0
     return wanted and not study.calibration_waivers.filter(rater=None).exists()
 
 

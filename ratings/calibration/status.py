@@ -36,8 +36,10 @@ class CalibrationStatus:
 
 
 def calibration_status(study: Study) -> CalibrationStatus:
-    if not study.design.rating.calibration_items:
-        return CalibrationStatus("off", "Calibration is off (calibration_items = 0).", None)
+    rating = study.design.rating
+    if not (rating.raters_per_response and rating.calibration_items):
+        key = "calibration_items" if rating.raters_per_response else "raters_per_response"
+        return CalibrationStatus("off", f"Calibration is off ({key} = 0).", None)
     if waiver := study.calibration_waivers.filter(rater=None).first():
         return CalibrationStatus("waived", f"Calibration is waived: {waiver.reason}", None)
     raters, current = clearance(study), open_set(study)

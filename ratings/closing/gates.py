@@ -10,6 +10,7 @@ from evaluation.models import Wave
 from evaluation.studies.advice import Advice, Step, by_command, terminal_only
 from ratings.agreement.alpha import ALL_EQUAL, alpha_text, is_below, too_few_shared
 from ratings.agreement.divergence import Adjudication, adjudication
+from ratings.assignment.panel import needs_ratings
 from ratings.calibration.status import calibration_status
 from ratings.closing.wave_facts import WaveFacts, own_ratings
 from ratings.models import Meeting, Waiver
@@ -32,7 +33,8 @@ class Finding:
 
 def findings(facts: WaveFacts) -> list[Finding]:
     """All that the checks find, in the order in which a lead should deal with it."""
-    return [finding for check in CHECKS for finding in check(facts)]
+    checks = CHECKS if needs_ratings(facts.wave) else (_missing_responses,)
+    return [finding for check in checks for finding in check(facts)]
 
 
 def _missing_responses(facts: WaveFacts) -> Iterator[Finding]:

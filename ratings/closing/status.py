@@ -12,6 +12,7 @@ from evaluation.signals import study_signals
 from evaluation.signals.measures import Signals
 from evaluation.studies.advice import Advice, by_command
 from ratings.agreement.alpha import Agreement
+from ratings.assignment.panel import has_panel, needs_ratings
 from ratings.calibration.status import CalibrationStatus, calibration_status
 from ratings.closing.close import closing_step, find_wave
 from ratings.closing.gates import Finding, findings
@@ -32,6 +33,7 @@ State = Literal["collecting", "rating", "ready", "blocked", "closed"]
 class WaveStatus:
     week: int
     state: State
+    imported: bool
     responses: Responses
     masked_responses: int
     seats: Seats
@@ -43,13 +45,14 @@ class WaveStatus:
     blockers: list[str]
     notes: list[str]
     waivers: dict[str, str]  # check -> reason
-    next_step: str | None  # None once closed
+    next_step: str | None  # None once closed, or imported into a study with no panel
 
 
 @dataclass(frozen=True)
 class StudyStatus:
     study: str
     simulated: bool
+    panel: bool
     criterion: str
     alpha_threshold: float
     calibration: CalibrationStatus
@@ -61,7 +64,8 @@ def study_status(study: Study, week: int | None = None) -> StudyStatus:
     """Every weekly wave, or one week's. `dataclasses.asdict` of it is `wave_status --json`."""
     chosen = list(study.waves.weekly()) if week is None else [find_wave(study, week)]
     signals = study_signals(study, week)
-    waves = [_wave_status(wave_facts(wave), signals) for wave in chosen]
+    panel = has_panel(study)
+    waves = [_wave_status(wave_facts(wave), signals, panel) for wave in chosen]
     # Collecting has a deadline, so it comes before an earlier week's rating.
     by_urgency = sorted(waves, key=lambda wave: wave.state != "collecting")
     step = next((wave.next_step for wave in by_urgency if wave.next_step), None)
@@ -69,21 +73,23 @@ def study_status(study: Study, week: int | None = None) -> StudyStatus:
     return StudyStatus(
         study=study.name,
         simulated=study.simulated,
+        panel=panel,
         criterion=rating.primary_criterion,
         alpha_threshold=rating.alpha_threshold,
         calibration=calibration,
         waves=waves,
-        next_step=step or _between_waves(study, calibration),
+        next_step=step or _between_waves(study, calibration, panel),
     )
 
 
-def _wave_status(facts: WaveFacts, signals: list[Signals]) -> WaveStatus:
+def _wave_status(facts: WaveFacts, signals: list[Signals], panel: bool) -> WaveStatus:
     wave, found = facts.wave, findings(facts)
     blockers = [] if wave.closed_at else [finding for finding in found if finding.check]
     state, step = _state_and_step(facts, blockers)
     return WaveStatus(
         week=wave.number,
         state=state,
+        imported=wave.imported,
         responses=facts.responses,
         masked_responses=facts.masked_responses,
         seats=facts.seats,
@@ -95,7 +101,7 @@ def _wave_status(facts: WaveFacts, signals: list[Signals]) -> WaveStatus:
         blockers=[finding.text for finding in blockers],
         notes=[finding.text for finding in found if not finding.check],
         waivers=dict(wave.waivers.order_by("kind").values_list("kind", "reason")),
-        next_step=step,
+        next_step=None if wave.imported and not panel else step,
     )
 
 
@@ -116,6 +122,8 @@ def _state_and_step(facts: WaveFacts, blockers: list[Finding]) -> tuple[State, s
 
 
 def _towards_closing(wave: Wave, blockers: list[Finding]) -> tuple[State, str]:
+    if not (wave.imported or needs_ratings(wave)):
+        return "ready", Advice(f"Finish {wave}", by_command("run_wave", wave.study), ".")
     close = closing_step(wave, blockers)
     if not blockers:
         return "ready", Advice(f"Close {wave}", close, ".")
@@ -130,13 +138,14 @@ def _can_collect(wave: Wave) -> bool:
     return in_window and not wave.imported and wave.frozen_at is None
 
 
-def _between_waves(study: Study, calibration: CalibrationStatus) -> str:
+def _between_waves(study: Study, calibration: CalibrationStatus, panel: bool) -> str:
     waves, run = study.waves.weekly(), by_command("run_wave", study)
     if not waves.exists():
         if study.design.models:
             return calibration.next_step or Advice("Collect the first wave", run, ".")
         return Advice("Bring in responses", by_command("import_responses", study, "FILE"), ".")
-    if unclosed := waves.filter(closed_at=None).first():
+    unfinished = waves if panel else waves.filter(imported=False)
+    if unclosed := unfinished.filter(closed_at=None).first():
         see = by_command("wave_status", study, "--week", unclosed.number, words=": see ")
         return Advice(f"Week {unclosed.number} is still open", see, ".")
     if calibration.state == "joining" and calibration.next_step:

@@ -19,21 +19,39 @@ STATES = {
 
 def study_text(status: StudyStatus, *, closed_in_full: bool) -> str:
     lines = [f"{status.study}{' (simulated data)' if status.simulated else ''}"]
-    if status.calibration.state != "off":
+    if status.panel and status.calibration.state != "off":
         lines += ["", status.calibration.line]
     if not status.waves:
         lines += ["", "There is no wave yet."]
     for wave in status.waves:
         in_full = closed_in_full or wave.state != "closed"
-        lines += ["", *_wave_lines(wave, status.alpha_threshold, in_full=in_full)]
+        lines += ["", *_wave_lines(wave, status, in_full=in_full)]
     return "\n".join([*lines, "", f"Next: {status.next_step}"])
 
 
-def _wave_lines(wave: WaveStatus, threshold: float, *, in_full: bool) -> Iterator[str]:
-    responses, seats = wave.responses, wave.seats
-    yield f"Week {wave.week} {STATES[wave.state]}."
-    masked = f", {wave.masked_responses:,} with a name hidden" if wave.masked_responses else ""
+def state_text(wave: WaveStatus, panel: bool) -> str:
+    return "was imported" if wave.imported and not panel else STATES[wave.state]
+
+
+def _wave_lines(wave: WaveStatus, status: StudyStatus, *, in_full: bool) -> Iterator[str]:
+    responses, panel = wave.responses, status.panel
+    yield f"Week {wave.week} {state_text(wave, status.panel)}."
+    hidden = wave.masked_responses if panel else 0
+    masked = f", {hidden:,} with a name hidden" if hidden else ""
     yield f"  Responses  {responses.collected:,} collected, {responses.missing:,} missing{masked}"
+    if panel:
+        yield from _rating_lines(wave, status.alpha_threshold, in_full=in_full)
+    signals = (signal_lines if in_full else signal_warnings)(wave.signals)
+    yield from (f"  {'' if index else 'Signals':<11}{text}" for index, text in enumerate(signals))
+    yield from (f"  Judge      {tally}" for tally in wave.judges)
+    if panel:
+        yield from (f"  Blocking   {text}" for text in wave.blockers)
+    yield from (f"  Waived     {check}: {reason}" for check, reason in wave.waivers.items())
+    yield from (f"  Note       {text}" for text in wave.notes)
+
+
+def _rating_lines(wave: WaveStatus, threshold: float, *, in_full: bool) -> Iterator[str]:
+    seats = wave.seats
     yield f"  Ratings    {seats.rated:,} given, {seats.waiting + seats.vacant:,} unrated"
     if in_full:
         yield from (f"             {_rater_text(rater)}" for rater in wave.raters)
@@ -44,12 +62,6 @@ def _wave_lines(wave: WaveStatus, threshold: float, *, in_full: bool) -> Iterato
         )
     agreement = alpha_text(wave.agreement, threshold)
     yield f"  Agreement  {agreement}, on {counted(wave.agreement.ratings, 'rating')}"
-    signals = (signal_lines if in_full else signal_warnings)(wave.signals)
-    yield from (f"  {'' if index else 'Signals':<11}{text}" for index, text in enumerate(signals))
-    yield from (f"  Judge      {tally}" for tally in wave.judges)
-    yield from (f"  Blocking   {text}" for text in wave.blockers)
-    yield from (f"  Waived     {check}: {reason}" for check, reason in wave.waivers.items())
-    yield from (f"  Note       {text}" for text in wave.notes)
 
 
 def _rater_text(rater: RaterProgress) -> str:

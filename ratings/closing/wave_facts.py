@@ -9,6 +9,7 @@ from evaluation.models import Response, Wave
 from ratings.agreement.alpha import Agreement, alpha_interval
 from ratings.assignment.bridge import bridge_raters
 from ratings.assignment.lean import seats_per_response
+from ratings.assignment.panel import needs_ratings
 from ratings.blinding import count_masked
 from ratings.models import ClosingFigures, Rating, Task
 
@@ -96,7 +97,7 @@ def _figures(wave: Wave) -> ClosingFigures:
         wave_id=wave.pk,
         agreement=asdict(wave_agreement(wave)),
         vacant_seats=_vacant_seats(wave),
-        masked_responses=count_masked(wave),
+        masked_responses=count_masked(wave) if needs_ratings(wave) else 0,
     )
 
 

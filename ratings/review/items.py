@@ -42,7 +42,8 @@ def open_progress(study: Study) -> Progress:
 
 
 def _reviewable(study: Study) -> QuerySet[Response]:
-    if not study.design.rating.safety_review:
+    rating = study.design.rating
+    if not (rating.safety_review and rating.raters_per_response):
         return Response.objects.none()
     return Response.objects.rateable().filter(
         wave__study=study,

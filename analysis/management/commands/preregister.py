@@ -7,6 +7,7 @@ from django.db import transaction
 
 from evaluation.studies.command_line import StudyCommand
 from evaluation.studies.preregistration import preregister
+from ratings.assignment.panel import has_panel
 
 
 class Command(StudyCommand):
@@ -21,7 +22,7 @@ class Command(StudyCommand):
         from analysis.supplement.plan import write_plan
 
         with transaction.atomic():  # a plan that cannot be written is not frozen
-            frozen, just_now = preregister(self.study)
+            frozen, just_now = preregister(self.study, panel=has_panel(self.study))
             usual = settings.DATA_FOLDER / "plans" / f"{self.study.name}-{frozen.sha256[:8]}"
             paths = write_plan(frozen, options["out"] or usual)
         verb = "is frozen as of" if just_now else "was already frozen on"

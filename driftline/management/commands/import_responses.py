@@ -10,7 +10,7 @@ from evaluation.tables import Table
 class Command(ImportCommand):
     help = (
         "Read responses from a table with the columns week, model, prompt_id, prompt and "
-        "response, and open them for rating."
+        "response, and score them."
     )
     row_type = ResponseRow
 

@@ -14,6 +14,7 @@ from evaluation.running.costs import money
 from evaluation.running.spending import wave_budget
 from evaluation.signals import wave_signals
 from evaluation.signals.wording import signal_lines
+from evaluation.studies.advice import Advice, by_command
 from evaluation.studies.command_line import StudyCommand
 from evaluation.waves.estimate_text import estimate_text
 from evaluation.waves.estimates import estimate_run
@@ -21,7 +22,10 @@ from ratings.calibration.status import calibration_status
 
 
 class Command(StudyCommand):
-    help = "Collect, score and judge this week's responses, and open rating. Run again to resume."
+    help = (
+        "Collect, score and judge the wave that is due. Then give the verdicts, or open the wave "
+        "for its panel. Run again to resume."
+    )
 
     def add_options(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -53,7 +57,7 @@ class Command(StudyCommand):
         if wave is None:
             return
         problems = []
-        collecting = not wave.frozen_at and (run.missing or not run.idle_reason)
+        collecting = not run.idle_reason or (run.missing and not wave.frozen_at)
         if collecting:
             self._say_collected(run, wave)
             problems += [_way_on(run, wave)] if run.missing else []
@@ -62,7 +66,12 @@ class Command(StudyCommand):
             problems += [run.judging.problem] if run.judging.problem else []
         if collecting or run.judging:
             self._say_spent(wave)
-        if collecting and wave.rating_opened_at:
+        if not self.study.design.rating.raters_per_response:
+            problems += ["The responses are kept, but there is no verdict."] * (
+                run.verdicts is None
+            )
+            self._say_verdicts(run, wave)
+        elif collecting and wave.rating_opened_at:
             self._say_next_step(wave)
         if problems:
             raise UserError("\n".join(problems))
@@ -82,6 +91,17 @@ class Command(StudyCommand):
             cap = "" if budget.cap is None else f", of a cap of {money(budget.cap)}"
             self.say(f"Spent on this wave, at the study file's prices: {money(spent)}{cap}.")
 
+    def _say_verdicts(self, run: WaveRun, wave: Wave) -> None:
+        if not run.verdicts:
+            return
+        mark = ["These verdicts rest on simulated data."] * self.study.simulated
+        self.say("\n".join(["", *mark, *(verdict["sentence"] for verdict in run.verdicts)]))
+        if any(verdict["alarm_weeks"] for verdict in run.verdicts):
+            self.say(Advice("Next: See the evidence", by_command("analyze", self.study), "."))
+        elif wave.closed_at and not run.idle_reason:
+            again = by_command("run_wave", self.study)
+            self.say(Advice("Next: When the next wave is due, collect it", again, "."))
+
     def _say_next_step(self, wave: Wave) -> None:
         calibration = calibration_status(wave.study)
         if calibration.holds_rating:
@@ -100,6 +120,8 @@ def _way_on(run: WaveRun, wave: Wave) -> str:
             "What was collected is kept. After any change to the study file, run load_study. Then "
             f"run run_wave again before {minute(wave.window_ends_at)} UTC for the rest."
         )
+    elif not wave.study.design.rating.raters_per_response:
+        lines.append("Its window has ended. A missing response counts for nothing in a verdict.")
     else:
         lines.append(
             "Its window has ended. The wave can be rated and closed without them, or "

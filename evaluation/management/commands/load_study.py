@@ -9,7 +9,7 @@ from evaluation.studies.loading import load_file
 
 
 class Command(cli.Command):
-    help = "Load a study file with its prompts and rubrics. Run it again after an edit."
+    help = "Load a study file with the files that it names. Run it again after an edit."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)

@@ -17,6 +17,7 @@ class Command(ImportCommand):
         "Read ratings from a table with the columns week, model, prompt_id, rater and score, "
         "from a sheet with a column for each rater, or from Label Studio's JSON export."
     )
+    brings_ratings = True
     row_type = RatingRow
     _numbered_raters: set[str]  # those of the file who may be namesakes of the study's
 

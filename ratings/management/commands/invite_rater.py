@@ -31,5 +31,11 @@ class Command(StudyCommand):
             terms = f"The link works once, for {settings.PASSWORD_RESET_TIMEOUT // 86400} days"
         kind = "simulated rater" if rater.simulated else "rater"
         self.note(f"{rater.name} is {kind} {rater}. {terms}, and replaces any earlier one.")
+        if not self.study.design.rating.raters_per_response:
+            self.note(
+                f"{self.study} has no panel, so {rater.name} gets no responses to score. To add "
+                "one from the next wave on, set raters_per_response in the study file, and run "
+                'load_study FILE --amend "REASON".'
+            )
         if hasattr(rater, "dual_role"):
             self.note(f"Warning: {rater.name} is also a lead, and is recorded as not blind.")
