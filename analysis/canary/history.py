@@ -35,6 +35,7 @@ class Standing:
     sentence: str
     checked_at: datetime
     changes: tuple[CanaryChange, ...]
+    first_at: datetime
 
 
 def verdicts_of(study: Study) -> QuerySet[CanaryVerdict]:
@@ -52,8 +53,9 @@ def standings(study: Study) -> list[Standing]:
             for each in own.filter(status="changed")
             if each.since and each.size
         )
-        if last := own.last():
-            found.append(Standing(model, last.status, last.sentence, last.run.started_at, changes))
+        if (last := own.last()) and (first := own.first()):
+            latest = last.status, last.sentence, last.run.started_at
+            found.append(Standing(model, *latest, changes, first.run.started_at))
     return found
 
 

@@ -103,6 +103,8 @@ def _axes(panel: Any, chart: Chart, palette: Palette, *, most_ticks: int) -> Non
         xticks=week_ticks(chart.weeks, most_ticks),
         ylim=(low - margin, high + margin),
     )
+    if chart.spec.endswith("%"):
+        panel.yaxis.set_major_formatter(lambda share, _: f"{round(100 * share, 6):zg}%")
     dashed = {"color": palette.muted, "linestyle": "--", "linewidth": 1}
     label = partial(_label, panel, color=palette.muted, palette=palette, ha="right", va="top")
     if threshold := chart.threshold:

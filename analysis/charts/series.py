@@ -22,10 +22,12 @@ class Alarm:
     size: float
     since: int
     doubtful: bool = False  # the raters may have moved, and not the model
+    spec: str = SIGNED
 
     @property
     def label(self) -> str:
-        return display_number(self.size, SIGNED)
+        """A share's change is in points, lest it be read as relative."""
+        return display_number(self.size, self.spec).replace("%", " points")
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,7 @@ class Chart:
     name: str = ""  # of its files
     note: str = ""  # what a reader must know of its values
     rater_alarms: Sequence[Alarm] = ()  # which concern every series
+    spec: str = "z.2f"  # how a value is written
     unit: str = "week"  # what the time axis counts
 
     @property

@@ -1,15 +1,18 @@
 """A study's charts, from its `analyze --json` results. They all share one time axis."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from operator import itemgetter
 
 from django.utils.text import slugify
 
-from analysis.charts.series import Alarm, Chart, Event, Point, Series, Step, Threshold
+from analysis.charts.measures import measure_charts
+from analysis.charts.rows import by_model, marked, points_of, unrated_measures, weeks_of
+from analysis.charts.series import Alarm, Chart, Series, Step, Threshold
 from analysis.json_types import Entry, Results
 from evaluation.design.schema import Rating
+from evaluation.measures import REFUSAL
 
 PELT_LIMITS = (
     "Change points describe the series in hindsight; the verdicts follow the alarms. A level must "
@@ -25,24 +28,27 @@ def all_charts(results: Results, rating: Rating) -> dict[str, Chart]:
     charts = [
         *(means_chart(results, rating), *change_point_charts(results, rating)),
         alpha_chart(results, rating),
+        *measure_charts(results),
         *(*judge_charts(results), *safety_charts(results), *score_charts(results, rating)),
     ]
     return {chart.name: chart for chart in charts}
 
 
+def downloadable_charts(results: Results, rating: Rating) -> dict[str, Chart]:
+    """Those too that a measure's chart stands in for, since their addresses are public."""
+    return all_charts(results | {"measures": []}, rating) | all_charts(results, rating)
+
+
 def means_chart(results: Results, rating: Rating) -> Chart:
     """The weekly means with the alarms, so that it says what the verdicts do."""
-    alarms, events = defaultdict(list), defaultdict(list)
+    alarms = defaultdict(list)
     for row in results["alarms"]:
         if row["cause"] != "judge":
             doubtful = row["cause"] == "undetermined"
             alarm = Alarm(row["week"], row["size"], row["weeks_after"][0], doubtful)
             alarms[row["model"]].append(alarm)
-    for row in results["service_changes"]:
-        events[row["model"]].append(Event(row["week"], row["what"]))
     chart = _weekly_means(results, rating)
-    series = [replace(s, alarms=alarms[s.name], events=events[s.name]) for s in chart.series]
-    return replace(chart, series=series, rater_alarms=alarms[None])
+    return replace(chart, series=marked(results, chart.series, alarms), rater_alarms=alarms[None])
 
 
 def change_point_charts(results: Results, rating: Rating) -> list[Chart]:
@@ -68,8 +74,8 @@ def _weekly_means(results: Results, rating: Rating) -> Chart:
     return Chart(
         name="means",
         title=f"Mean {spoken(results['criterion'])} by week",
-        series=_by_model(results, fit["means"] if fit else results["observed_means"], "mean"),
-        weeks=_weeks(results),
+        series=by_model(results, fit["means"] if fit else results["observed_means"], "mean"),
+        weeks=weeks_of(results),
         limits=rating.scale,
         least_span=(high - low) / 5,
         note=f"Scores run from {low} to {high}.{plain}",
@@ -81,8 +87,8 @@ def alpha_chart(results: Results, rating: Rating) -> Chart:
     return Chart(
         name="alpha",
         title=f"Krippendorff’s α of {spoken(results['criterion'])} by week",
-        series=[Series("α", _points(rows, "alpha"))],
-        weeks=_weeks(results),
+        series=[Series("α", points_of(rows, "alpha"))],
+        weeks=weeks_of(results),
         limits=(-1, 1),
         least_span=0.3,
         threshold=Threshold(rating.alpha_threshold, f"threshold {rating.alpha_threshold:g}"),
@@ -93,43 +99,61 @@ def judge_charts(results: Results) -> Iterator[Chart]:
     judges = defaultdict(list)
     for entry in results["judges"]:
         judges[entry["judge"]].append(entry)
-    weeks = _weeks(results)
+    weeks = weeks_of(results)
     for number, (judge, entries) in enumerate(judges.items(), 1):
         suffix = f"-{number}" if number > 1 else ""
         taus = [
-            Series(label, _points(({"week": e["week"], key: e[key]} for e in entries), key))
+            Series(label, points_of(({"week": e["week"], key: e[key]} for e in entries), key))
             for key, label in _TAUS.items()
         ]
         title = f"Kendall’s τ between {judge} and the raters"
         yield from _if_any(Chart(title, taus, weeks, (-1, 1), 0.3, name=f"judge-tau{suffix}"))
         title = f"Position bias of {judge}, in log-odds toward the first answer"
-        bias = [Series("β", _points(entries, "position_bias"))]
+        bias = [Series("β", points_of(entries, "position_bias"))]
         none = Threshold(0, "no bias")
         yield from _if_any(Chart(title, bias, weeks, (-10, 10), 1, none, f"position-bias{suffix}"))
 
 
 def safety_charts(results: Results) -> Iterator[Chart]:
+    measured = any(each["name"] == REFUSAL.name for each in unrated_measures(results))
     for key, title in _SAFETY.items() if results["safety"] else ():
+        if key == "refusal_rate" and measured:
+            if not any(row["reviewed"] for row in results["safety"]["models"]):
+                continue  # it would repeat the measure's chart
+            title = "Refusal rate after review"
         rows = [
             {"model": r["model"], "week": r["week"], **r[key]} for r in results["safety"]["weeks"]
         ]
-        series = _by_model(results, rows, "value")
+        series = by_model(results, rows, "value")
         yield from _if_any(
-            Chart(f"{title} by week", series, _weeks(results), (0, 1), 0.2, name=slugify(title))
+            Chart(
+                f"{title} by week",
+                series,
+                weeks_of(results),
+                (0, 1),
+                0.2,
+                name=key.replace("_", "-"),
+            )
         )
 
 
 def score_charts(results: Results, rating: Rating) -> Iterator[Chart]:
-    """The other criteria, then the automatic scores."""
-    outcomes = (each for each in results["secondary"] if each["kind"] != "domain")
+    """The other criteria, then any automatic scores that are no measures."""
+    outcomes = (each for each in secondary_shown(results) if each["kind"] != "domain")
     for number, outcome in enumerate(outcomes, 1):
         low, high = rating.scale if outcome["kind"] == "criterion" else (0, 1)
-        series = _by_model(results, outcome["means"], "mean")
+        series = by_model(results, outcome["means"], "mean")
         title = f"Mean {spoken(outcome['name'])} by week"
         name = slugify(f"secondary {number} {outcome['name']}")
         yield from _if_any(
-            Chart(title, series, _weeks(results), (low, high), (high - low) / 5, name=name)
+            Chart(title, series, weeks_of(results), (low, high), (high - low) / 5, name=name)
         )
+
+
+def secondary_shown(results: Results) -> list[Entry]:
+    """Without the automatic scores, where the measures show them."""
+    measured = unrated_measures(results)
+    return [each for each in results["secondary"] if not (measured and each["kind"] == "automatic")]
 
 
 def spoken(criterion: str) -> str:
@@ -138,39 +162,3 @@ def spoken(criterion: str) -> str:
 
 def _if_any(chart: Chart) -> list[Chart]:
     return [chart] if chart.has_points else []
-
-
-def _dated_rows(results: Results) -> list[Entry]:
-    return [
-        *results["observed_means"],
-        *results["judges"],
-        *(results["safety"]["weeks"] if results["safety"] else ()),
-        *(
-            row
-            for each in results["secondary"]
-            if each["kind"] == "automatic"
-            for row in each["means"]
-        ),
-    ]
-
-
-def models_of(results: Results) -> list[str]:
-    return sorted({row["model"] for row in _dated_rows(results) if "model" in row})
-
-
-def _by_model(results: Results, rows: list[Entry], key: str) -> list[Series]:
-    """Every model of the study, so that each has one colour in all the charts."""
-    own = defaultdict(list)
-    for row in rows:
-        own[row["model"]].append(row)
-    return [Series(model, _points(own[model], key)) for model in models_of(results)]
-
-
-def _points(rows: Iterable[Entry], key: str) -> list[Point]:
-    known = (row for row in sorted(rows, key=itemgetter("week")) if row[key] is not None)
-    return [Point(row["week"], row[key], row.get("low"), row.get("high")) for row in known]
-
-
-def _weeks(results: Results) -> range:
-    weeks = [row["week"] for row in _dated_rows(results)]
-    return range(min(weeks), max(weeks) + 1) if weeks else range(0)

@@ -44,14 +44,16 @@ def lay_out(chart: Chart, *, low: bool = False) -> Shape:
     frame = _Frame(chart.weeks, ticks[0], ticks[-1])
     shifts = offsets(chart)
     drawn = [
-        {"colour": colour_of(chart, index), **_series(series, replace(frame, shift=shifts[index]))}
+        {"colour": colour_of(chart, index)}
+        | _series(series, replace(frame, shift=shifts[index]), chart.spec)
         for index, series in enumerate(chart.series)
         if series.points
     ]
     if not split:
         heights = spread([each["label_y"] for each in drawn], LABEL_GAP * (1 + low), end=100)
         drawn = [{**each, "label_y": round(y, 2)} for each, y in zip(drawn, heights, strict=True)]
-    decimals = max(len(f"{tick:g}".partition(".")[2]) for tick in ticks)
+    scale, kind = (100, "%") if chart.spec.endswith("%") else (1, "f")
+    decimals = max(len(f"{scale * tick:.8f}".rstrip("0").partition(".")[2]) for tick in ticks)
     return {
         "title": chart.title,
         "unit": chart.unit,
@@ -61,7 +63,7 @@ def lay_out(chart: Chart, *, low: bool = False) -> Shape:
         "rater_alarms": [{"x": frame.x(a.week), "text": a.label} for a in chart.rater_alarms],
         "panels": [[each] for each in drawn] if split else [drawn] if drawn else [],
         "value_ticks": [
-            {"y": frame.y(t), "text": display_number(t, f"z.{decimals}f")} for t in ticks
+            {"y": frame.y(t), "text": display_number(t, f"z,.{decimals}{kind}")} for t in ticks
         ],
         "week_ticks": [
             {"x": frame.x(week), "text": week} for week in week_ticks(chart.weeks, most=12)
@@ -71,7 +73,7 @@ def lay_out(chart: Chart, *, low: bool = False) -> Shape:
     }
 
 
-def _series(series: Series, frame: _Frame) -> Shape:
+def _series(series: Series, frame: _Frame, spec: str) -> Shape:
     runs = series.runs()
     alone = [run[0] for run in runs if len(run) == 1]
     dotted = series.points if len(frame.weeks) <= MOST_DOTS else alone
@@ -85,7 +87,7 @@ def _series(series: Series, frame: _Frame) -> Shape:
                 "x": frame.x(p.week),
                 "y": frame.y(p.value),
                 "week": p.week,
-                "text": display_number(p.value),
+                "text": display_number(p.value, spec),
             }
             for p in dotted
         ],

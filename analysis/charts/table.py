@@ -13,7 +13,7 @@ _ALARM_COLUMNS = ("alarm", "alarm_size", "alarm_since", "alarm_doubtful")
 def tabulate(chart: Chart) -> dict[str, Any]:
     """A row for each week, with its notes and a cell for each series."""
     cells = [
-        {week: _cell(series, week, point) for week, point in _by_week(series).items()}
+        {week: _cell(series, week, point, chart.spec) for week, point in _by_week(series).items()}
         for series in chart.series
     ]
     shifts = {alarm.week: f"raters {alarm.label}" for alarm in chart.rater_alarms}
@@ -59,12 +59,12 @@ def _row(chart: Chart, series: Series, week: int, point: Point | None) -> dict[s
     }
 
 
-def _cell(series: Series, week: int, point: Point | None) -> dict[str, Any]:
+def _cell(series: Series, week: int, point: Point | None, spec: str) -> dict[str, Any]:
     interval = ""
     if point and point.low is not None and point.high is not None:
-        interval = f"{display_number(point.low)} to {display_number(point.high)}"
+        interval = f"{display_number(point.low, spec)} to {display_number(point.high, spec)}"
     return {
-        "value": point and display_number(point.value),
+        "value": point and display_number(point.value, spec),
         "interval": interval,
         "marks": [
             *(f"alarm {alarm.label}" for alarm in series.alarms if alarm.week == week),

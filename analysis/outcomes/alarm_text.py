@@ -54,12 +54,12 @@ def verdict_sentence(verdict: Entry, alarms: list[Entry]) -> str:
         found = (
             "No shift of the raters was found" if model is None else f"No change found in {model}"
         )
-        return f"{found}: {_bound(verdict)}."
+        return f"{found}: {bound_text(verdict)}."
     told = [alarm["sentence"] for alarm in alarms[-MOST_TOLD:]]
     if earlier := verdict["alarm_weeks"][:-MOST_TOLD]:
         told.append(f"Earlier alarms: {week_list(earlier)}.")
     if verdict["rules_out"] is not None:
-        told.append(f"No alarm since: {_bound(verdict)}.")
+        told.append(f"No alarm since: {bound_text(verdict)}.")
     return " ".join(told)
 
 
@@ -98,7 +98,7 @@ def when_text(alarm: Entry) -> str:
     return f"from about week {alarm['weeks_after'][0]}, noticed in week {alarm['week']}"
 
 
-def _bound(verdict: Entry) -> str:
+def bound_text(verdict: Entry) -> str:
     limit = ceil(100 * verdict["rules_out"]) / 100
     span = f"between weeks {verdict['weeks'][0]} and {verdict['weeks'][-1]}"
     text = f"a lasting change of more than {limit:.2f} points {span} is ruled out"

@@ -26,6 +26,10 @@ class Measured:
     measure: Measure
     values: pd.DataFrame  # COLUMNS. Without a `prompt`, a value is the total of one run.
 
+    @property
+    def is_rate(self) -> bool:
+        return self.measure.high == 1 and bool(self.values["value"].isin((0, 1)).all())
+
 
 def all_measured(inputs: Inputs) -> list[Measured]:
     """A missing answer or score has no row, so it can never count as a zero."""
@@ -50,7 +54,10 @@ def measure_frame(inputs: Inputs) -> pd.DataFrame:
 
 def measure_entries(measured: list[Measured]) -> list[Entry]:
     """Each measure, with its plain mean for each model and wave."""
-    return [asdict(each.measure) | {"means": list(_means(each))} for each in measured]
+    return [
+        asdict(each.measure) | {"rate": each.is_rate, "means": list(_means(each))}
+        for each in measured
+    ]
 
 
 def _means(measured: Measured) -> Iterator[Entry]:

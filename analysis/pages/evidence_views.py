@@ -11,14 +11,19 @@ from analysis.charts.study import spoken
 from analysis.json_types import Entry
 from analysis.models import Snapshot
 from analysis.outcomes.alarm_text import week_list
+from analysis.outcomes.automatic_text import event_sentence, figure
 from analysis.pages.answers import Answer, readable_responses, with_ratings
 from analysis.pages.pairs import Pair, answer_pairs
 from analysis.results import latest
+from analysis.sections.automatic import change_text, events_of
+from analysis.stored.open_weeks import hidden_weeks
+from analysis.typeset.numbers import SIGNED, display_number, p_phrase, true_minus
 from evaluation.models import Study
 from evaluation.tables.cells import MAX_WEEK
 from ratings.access import lead_required
 
 PAIRS_SHOWN = 3
+_SIDES = ("before", "after")
 
 
 class Query(forms.Form):
@@ -26,6 +31,7 @@ class Query(forms.Form):
 
     model = forms.CharField(required=False, strip=False)
     prompt = forms.CharField(required=False, strip=False)
+    measure = forms.CharField(required=False, strip=False)
     week = forms.IntegerField(required=False, min_value=1, max_value=MAX_WEEK)
     before = forms.IntegerField(required=False)
     after = forms.IntegerField(required=False)
@@ -39,10 +45,22 @@ def _asked(request: Any) -> dict[str, Any]:
 
 
 def _find_alarm(result: Snapshot | None, asked: dict[str, Any]) -> Entry | None:
-    """The alarm of the model and week asked for, with the weeks that it compared in words."""
-    for each in result.document["alarms"] if result else ():
+    """The alarm asked for, with the weeks that it compared in words.
+
+    An automatic one is named by its measure, and comes with the `event` that it is part of.
+    """
+    if result is None:
+        return None
+    found = [] if asked["measure"] else list(result.document["alarms"])
+    found += [
+        each | {"event": event}
+        for event in events_of(result.document, asked["model"])
+        for each in event
+        if asked["measure"] in ("", each["measure"])
+    ]
+    for each in found:
         if (each["model"], each["week"]) == (asked["model"], asked["week"]):
-            return each | {side: week_list(each[f"weeks_{side}"]) for side in ("before", "after")}
+            return each | {f"{side}_text": week_list(each[f"weeks_{side}"]) for side in _SIDES}
     return None
 
 
@@ -56,15 +74,50 @@ def alarm(request: Any, name: str) -> HttpResponse:
     keys = [each["prompt"] for each in found["prompts"]]
     pairs = answer_pairs(study, found["model"], keys, found["weeks_before"], found["weeks_after"])
     by_key = {pair.after.response.prompt.key: pair for pair in pairs}
+    hidden = hidden_weeks(study) & {*found["weeks_before"], *found["weeks_after"]}
     context = {
         "study": study,
         "alarm": found,
         "stale": result and result.stale,
-        "prompts": [each | {"pair": by_key.get(each["prompt"])} for each in found["prompts"]],
+        "hidden": week_list(sorted(hidden)) if hidden else "",
+        "prompts": [
+            each | {"pair": by_key.get(each["prompt"]), "move": _move(found, each)}
+            for each in found["prompts"]
+        ],
         "pairs": [pair for pair in pairs if pair.has_texts][:PAIRS_SHOWN],
         "primary": spoken(study.design.rating.primary_criterion),
+        "domains": [
+            each | {key: display_number(each[key], SIGNED) for key in ("size", "low", "high")}
+            for each in found.get("domains", ())
+        ],
+        **(_of_event(found["event"]) if "event" in found else {"sentence": found["sentence"]}),
     }
     return render(request, "analysis/alarm.html", context)
+
+
+def _move(alarm: Entry, prompt: Entry) -> str:
+    """One prompt's value on either side. The wording has none."""
+    if "before" not in prompt:
+        return ""
+    if "event" not in alarm:
+        return " → ".join(display_number(prompt[side], "z.1f") for side in _SIDES)
+    sides = (true_minus(figure(alarm | prompt | {"size": alarm["size"]}, side)) for side in _SIDES)
+    return " → ".join(sides).replace(".0%", "%")
+
+
+def _of_event(event: list[Entry]) -> dict[str, Any]:
+    signals = [signal for alarm in event for signal in alarm["signals"]]
+    return {
+        "sentence": event_sentence([alarm | {"signals": []} for alarm in event]),
+        "measures": [
+            alarm
+            | {side: true_minus(figure(alarm, side)) for side in _SIDES}
+            | {"change": true_minus(change_text(alarm)), "p": p_phrase(alarm["p"])}
+            for alarm in event
+        ],
+        "details": [line for alarm in event for line in alarm["details"]],
+        "signals": [each for index, each in enumerate(signals) if each not in signals[:index]],
+    }
 
 
 @require_safe
@@ -92,6 +145,7 @@ def compare(request: Any, name: str) -> HttpResponse:
             {asked[side] for side in shown if asked[side] not in (None, shown[side])}
         ),
         "alarm": asked["week"] and _find_alarm(latest(study), asked),
+        "rated": any(answer.ratings for answer in answers),
         "criteria": list(map(spoken, study.design.rating.criteria)),
         "primary": spoken(study.design.rating.primary_criterion),
     }

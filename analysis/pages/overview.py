@@ -3,26 +3,28 @@
 from functools import cached_property
 from typing import Any
 
+from analysis.canary.history import Standing, standings
 from analysis.charts.arrangement import colour_of
+from analysis.charts.rows import models_of, weeks_of
 from analysis.charts.series import Chart
-from analysis.charts.study import all_charts, models_of
+from analysis.charts.study import all_charts
+from analysis.charts.timeline import lanes_of, lay_out_timeline
 from analysis.json_types import Results
 from analysis.outcomes.alarm_text import week_list
+from analysis.pages.canary_evidence import Clock, canary_finding, canary_lane, canary_summary
+from analysis.pages.cards import Finding, findings_by_model
 from analysis.results import latest
 from analysis.sections.findings import (
     agreement_sentence,
-    alarms_of,
-    drops_first,
-    has_dropped,
     headline,
     other_findings,
 )
 from analysis.stored.open_weeks import hidden_weeks, open_weeks
 from analysis.stored.updating import is_being_analyzed
-from analysis.typeset.numbers import display_number
-from evaluation.models import Study
+from evaluation.models import Response, Study
 from evaluation.storage.snapshots import until_next_write
 from ratings.access.invitations import not_blind_notice
+from ratings.assignment.panel import has_panel
 from ratings.models import Task
 
 
@@ -45,6 +47,10 @@ class Overview:
     def is_rated(self) -> bool:
         return bool(self.results.get("observed_means"))
 
+    @cached_property
+    def has_panel(self) -> bool:
+        return has_panel(self.study)
+
     @property
     def fit(self) -> dict[str, Any] | None:
         return self.results["mixed_models"]["full"]
@@ -55,34 +61,61 @@ class Overview:
 
     @property
     def headline(self) -> str:
-        if self.is_rated:
-            return headline(self.results)
+        if self.is_rated or any(own[0].status != "unknown" for own in self.findings.values()):
+            canary = [
+                {"model": each.model, "status": canary_finding(each).status}
+                | ({"summary": canary_summary(each)} if each.changes else {})
+                for each in self.canary
+            ]
+            return headline(self.results, canary)
         if self.awaits_analysis:
-            return "The ratings have not been analysed yet."
+            return f"The {'ratings' if self._has_ratings else 'waves'} have not been analysed yet."
+        if not self.waves and not self.canary:
+            return "No wave has been run yet."
         if self.hidden:
             return "The first results appear once a wave is closed."
-        return "Nothing has been rated yet." if self.waves else "No wave has been run yet."
+        if self.has_panel and self.waves:
+            return "Nothing has been rated yet."
+        return "It is not yet possible to tell whether a model changed."
 
-    @property
-    def verdicts(self) -> list[dict[str, Any]]:
-        """Drops first."""
-        means = self.charts["means"]
-        places = {series.name: index for index, series in enumerate(means.series)}
+    @cached_property
+    def canary(self) -> list[Standing]:
+        return until_next_write(("canary", self.study.pk), lambda: standings(self.study))
+
+    @cached_property
+    def findings(self) -> dict[str, list[Finding]]:
+        return findings_by_model(self.results, list(map(canary_finding, self.canary)))
+
+    @cached_property
+    def cards(self) -> list[dict[str, Any]]:
+        """Each model's findings, with its colour in the charts and people's latest mean."""
+        means = self.charts.get("means")
+        drawn = {
+            series.name: {"colour": colour_of(means, index), "latest": series.points[-1:]}
+            for index, series in enumerate(means.series if means else ())
+            if means
+        }
         return [
-            verdict
-            | {
-                "dropped": has_dropped(self.results, verdict),
-                "colour": colour_of(means, places[verdict["model"]]),
-                "latest": means.series[places[verdict["model"]]].points[-1],
-                "mean": display_number(means.series[places[verdict["model"]]].points[-1].value),
-                "alarms": alarms_of(self.results, verdict["model"]),
-            }
-            for verdict in drops_first(self.results)
+            {"findings": own, "colour": 0} | drawn.get(model, {})
+            for model, own in self.findings.items()
         ]
 
     @property
+    def timeline(self) -> dict[str, Any]:
+        lanes = list(lanes_of(self.results)) if self.has_figures else []
+        weeks, date = weeks_of(self.results) if self.has_figures else range(0), None
+        if self.canary:
+            start = min(each.first_at for each in self.canary)
+            clock = Clock(self.waves, self.study.design.schedule.cadence_days, start)
+            lanes += [canary_lane(each, clock) for each in self.canary]
+            date = None if self.waves else clock.date
+        return lay_out_timeline(lanes, weeks, list(self.findings), date)
+
+    @property
     def others(self) -> list[str]:
-        return other_findings(self.results)
+        if not self.has_figures:
+            return []
+        return [*other_findings(self.results), *self.results["notes"].get("automatic_alarms", ())]
 
     @property
     def agreement(self) -> str:
@@ -128,7 +161,11 @@ class Overview:
     def awaits_analysis(self) -> bool:
         if self.snapshot and not self.snapshot.stale:
             return False
+        if self.has_figures or self._has_ratings:
+            return True
+        return Response.objects.filter(wave__in=self.waves, status=Response.Status.DONE).exists()
+
+    @cached_property
+    def _has_ratings(self) -> bool:
         shown = [wave for wave in self.waves if wave.number not in self.hidden]
-        return (
-            self.has_figures or Task.objects.filter(wave__in=shown, state=Task.State.RATED).exists()
-        )
+        return Task.objects.filter(wave__in=shown, state=Task.State.RATED).exists()

@@ -10,6 +10,7 @@ from analysis.audit import results as audit_results
 from analysis.audit.wording import headline as audit_headline
 from analysis.charts.arrangement import MOST_OVERLAID
 from analysis.charts.plot import chart_figure
+from analysis.charts.study import downloadable_charts
 from analysis.charts.svg import lay_out
 from analysis.charts.table import chart_table, tabulate
 from analysis.pages.downloads import figure_response, table_response
@@ -37,12 +38,23 @@ def studies(request: Any) -> HttpResponse:
 def study(request: Any, name: str) -> HttpResponse:
     overview = Overview(get_object_or_404(Study, name=name))
     drawn = {
-        key: {"chart": lay_out(chart, low=key != "means"), "table": tabulate(chart), "name": key}
+        key: {
+            "chart": lay_out(chart, low=key != "means"),
+            "table": tabulate(chart),
+            "name": key,
+            "alarmed": any(series.alarms for series in chart.series),
+        }
         for key, chart in overview.charts.items()
     }
     names = [series.name for series in overview.charts["means"].series] if drawn else []
+    measures = [drawn.pop(key) for key in list(drawn) if key.startswith("measure")]
+    moved = [each for each in measures if each["alarmed"]]
     context = {
         "study": overview.study,
+        # A chart with an alarm is open. So is the first, where the page would have none.
+        "moved": (opened := moved or measures[: not overview.is_rated]),
+        "quiet": measures[len(opened) :],
+        "means_lead": overview.is_rated and (drawn["means"]["alarmed"] or not moved),
         "overview": overview,
         "means": drawn.pop("means", None),
         "change_points": drawn.pop("change-points", None),
@@ -59,7 +71,8 @@ def study(request: Any, name: str) -> HttpResponse:
 @lead_required
 def chart_file(request: Any, name: str, chart: str, form: str) -> HttpResponse:
     overview = Overview(get_object_or_404(Study, name=name))
-    found = overview.charts.get(chart)
+    rating = overview.study.design.rating
+    found = downloadable_charts(overview.results, rating).get(chart) if overview.charts else None
     if found is None or form not in ("csv", "svg", "png"):
         raise Http404
     simulated = overview.study.simulated

@@ -16,6 +16,7 @@ from evaluation.models import Study
 from evaluation.storage.snapshots import until_next_write
 from evaluation.tables.cells import MAX_WEEK
 from ratings.access import lead_required
+from ratings.assignment.panel import has_panel
 
 PAGE_SIZE = 25
 ORDERS = {"": "Newest first", "lowest": "Lowest score first", "highest": "Highest score first"}
@@ -62,6 +63,7 @@ def responses(request: HttpRequest, name: str) -> HttpResponse:
         "weeks": study.waves.weekly().values_list("number", flat=True),
         "domains": domains.distinct(),
         "orders": ORDERS,
+        "rated": has_panel(study),
         "primary": spoken(study.design.rating.primary_criterion),
     }
     return render(request, "analysis/responses.html", context)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from analysis.charts.rows import unrated_measures
 from analysis.charts.study import spoken
 from analysis.json_types import Results
 from analysis.outcomes.alarm_text import week_list
@@ -21,6 +22,8 @@ def methods(record: Record, results: Results) -> Iterator[Block]:
     yield Paragraph(" ".join(_collection(record)))
     if models := list(_models(record)):
         yield Table(("Model", "Asked for", "Returned as"), models, name="models")
+    if results["automatic_verdicts"]:
+        yield Paragraph(" ".join(_automatic_alarms(record, results)))
     if not record.ratings.empty:
         yield Paragraph(" ".join(_rating(record)))
         yield Paragraph(" ".join(_statistics(record, results)))
@@ -80,6 +83,25 @@ def _models(record: Record) -> Iterator[tuple[str, str, str]]:
             )
 
 
+def _automatic_alarms(record: Record, results: Results) -> Iterator[str]:
+    if labels := [measure["label"] for measure in unrated_measures(results)]:
+        yield (
+            f"The automatic measures are: {listed(labels)}. Each model's last one, two and four "
+            "waves are compared with its earlier ones by an exact permutation test, paired by "
+            "prompt. A missing answer is left out. A change's size is the mean paired difference, "
+            "with Bonett and Price's interval for a share and Student's otherwise."
+        )
+    if any("wording" in verdict["measures"] for verdict in results["automatic_verdicts"]):
+        yield (
+            "Wording is compared by a sign-flip test and a permutation test on each answer's "
+            "hashed words and pairs of words."
+        )
+    yield (
+        f"These alarms spend one {ERROR_BUDGET:.0%} error budget over all models, measures and "
+        f"{record.study.design.analysis.planned_waves} planned waves."
+    )
+
+
 def _rating(record: Record) -> Iterator[str]:
     rules, own = record.study.design.rating, record.inputs.primary
     seats = own.groupby(["week", "model", "prompt"]).size()
@@ -115,7 +137,7 @@ def _rating(record: Record) -> Iterator[str]:
 def _statistics(record: Record, results: Results) -> Iterator[str]:
     settings = record.study.design.analysis
     yield (
-        "Verdicts follow an alarm that compares each model's last one, two and four waves with its "
+        "The alarm on people's ratings compares each model's last one, two and four waves with its "
         "earlier ones, paired by prompt, less the panel's shift where re-rated responses measure "
         "it, and less the predicted effect of the raters' tastes for a model where the raters "
         f"changed. It spends one {ERROR_BUDGET:.0%} error budget over all models and "
@@ -156,18 +178,31 @@ def _automatic_methods(results: Results) -> Iterator[str]:
     if judges := sorted({entry["judge"] for entry in results["judges"]}):
         yield (
             f"Answers were compared in pairs by {listed(judges)}. Position bias comes from a "
-            "Bradley–Terry fit with a position term, and τ is Kendall's τ-b against the raters."
+            "Bradley–Terry fit with a position term."
         )
+        if results["reliability"]:
+            yield "τ is Kendall's τ-b against the raters."
 
 
 def limits(record: Record, results: Results) -> Iterator[Block]:
     yield Heading("Limits")
     yield Paragraph(
-        "The study shows what changed and when, on these prompts and for these raters. It cannot "
-        "show why. A change that only just raised the alarm tends to be overstated, and what is "
-        "ruled out is a lasting change, not a dip of one week. Results by domain or by prompt are "
-        "exploratory, and secondary outcomes are not corrected for their number."
+        "The study shows what changed and when, on these prompts. It cannot show why. A change "
+        "that only just raised an alarm tends to be overstated. Results by domain or by prompt "
+        "are exploratory."
     )
+    if results["automatic_verdicts"]:
+        yield Paragraph(
+            "An automatic score checks one thing, and a change of wording is neither better nor "
+            "worse. Its description is chosen after the fact and is no test. Where no change was "
+            "found, a small one is still possible. A service that sends whole waves to different "
+            "back ends is reported as having changed."
+        )
+    if not record.ratings.empty:
+        yield Paragraph(
+            "People's scores hold for these raters. What they rule out is a lasting change, not "
+            "a dip of one week. Secondary outcomes are not corrected for their number."
+        )
     if record.inputs.open_weeks:
         yield Paragraph(
             f"The ratings of {week_list(sorted(record.inputs.open_weeks))} can still change."

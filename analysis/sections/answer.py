@@ -14,7 +14,7 @@ MOST_NAMED = 3
 def section(view: View) -> Blocks:
     results = view.results
     automatic = gravest_first(results)
-    empty = "Nothing has been collected or rated yet, so there is no verdict."
+    empty = "Nothing has been collected yet, so there is no verdict."
     yield Paragraph(headline(results) if automatic or results["verdicts"] else empty, lead=True)
     yield from (Paragraph(verdict["sentence"]) for verdict in automatic)
     yield from view.notes("automatic_alarms")

@@ -33,10 +33,10 @@ def section(view: View) -> Blocks:
     columns: Columns = {
         "Week": "week",
         "Model": "model",
-        "Measure": "measure",
+        "Measure": "label",
         "Before": lambda row: figure(row, "before"),
         "After": lambda row: figure(row, "after"),
-        "Change": _change,
+        "Change": change_text,
         "p": lambda row: p_value(row["p"]),
         "Against": lambda row: week_list(row["weeks_before"]),
     }
@@ -48,10 +48,13 @@ def section(view: View) -> Blocks:
         yield from map(Paragraph, _wording(event))
 
 
-def _change(alarm: Entry) -> str:
-    if alarm["low"] is None:
-        return MISSING if alarm["size"] is None else figure(alarm, "size")
-    return "{} ({} to {})".format(*(figure(alarm, key) for key in ("size", "low", "high")))
+def change_text(alarm: Entry) -> str:
+    """With its interval. A share's change is in points, lest it be read as relative."""
+    if alarm["size"] is None:
+        return MISSING
+    size, low, high = (figure(alarm, key) for key in ("size", "low", "high"))
+    interval = "" if alarm["low"] is None else f" ({low} to {high})".replace("%", "")
+    return size.replace("%", " points") + interval
 
 
 def _wording(event: list[Entry]) -> Iterator[str]:

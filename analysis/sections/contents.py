@@ -5,7 +5,16 @@ its heading is then left out too. To add one, write that function and list it in
 """
 
 from analysis.json_types import Results
-from analysis.sections import agreement, answer, automatic, judges, safety, scores, secondary
+from analysis.sections import (
+    agreement,
+    answer,
+    automatic,
+    judges,
+    measures,
+    safety,
+    scores,
+    secondary,
+)
 from analysis.sections.notes import notes
 from analysis.sections.view import View
 from analysis.typeset.blocks import Blocks, Document, Heading, Paragraph
@@ -18,6 +27,7 @@ SECTIONS = {
     "Agreement between raters": agreement.alpha,
     "Each week against the first": scores.against_first_week,
     "Stability": agreement.stability,
+    "Measures": measures.section,
     "Safety": safety.section,
     "The judge": judges.section,
     "Secondary outcomes": secondary.section,
@@ -35,14 +45,12 @@ def terminal_document(results: Results, rating: Rating) -> Document:
     view = View(results, rating, terminal=True)
     blocks = [*answer.section(view), *section_blocks(view)]
     blocks += notes(results, said={block.text for block in blocks if isinstance(block, Paragraph)})
-    blocks.append(
-        Paragraph(
-            "Intervals are 95%. --json gives every week and figure."
-            if results["reliability"]
-            else "Rate a wave, or bring ratings in with import_ratings."
-        )
-    )
+    if results["reliability"] or results.get("measures"):
+        blocks.append(Paragraph("Intervals are 95%. --json gives every week and figure."))
+    else:
+        blocks.append(Paragraph("Collect a wave with run_wave, or use import_responses."))
+    if results.get("panel", True) and not results["reliability"]:
+        blocks.append(Paragraph("Rate a wave, or bring ratings in with import_ratings."))
     mark = " (SIMULATED DATA)" * results["simulated"]
-    return Document(
-        f"Study {results['study']}{mark}. Primary criterion: {results['criterion']}.", blocks
-    )
+    criterion = f" Primary criterion: {results['criterion']}." * bool(results["reliability"])
+    return Document(f"Study {results['study']}{mark}.{criterion}", blocks)

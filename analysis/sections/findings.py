@@ -1,5 +1,7 @@
 """A study's results in plain sentences. They follow the alarms, and never say why."""
 
+from collections.abc import Sequence
+
 from analysis.charts.series import Chart
 from analysis.json_types import Entry, Results
 from analysis.outcomes.alarm_text import plan_sentences
@@ -10,9 +12,12 @@ from evaluation.common.text import counted, listed
 MOST_NAMED = 4
 
 
-def headline(results: Results) -> str:
-    """Drops first, since they are what a lead acts on. People's word goes before a measure's."""
-    verdicts = [*results["verdicts"], *gravest_first(results)]
+def headline(results: Results, besides: Sequence[Entry] = ()) -> str:
+    """Drops first, since they are what a lead acts on. People's word goes before a measure's.
+
+    `besides` has further verdicts: a `model`, a `status`, and the `summary` of any change.
+    """
+    verdicts = [*results.get("verdicts", ()), *gravest_first(results), *besides]
     changed: dict[str, tuple[bool, str]] = {}  # by model: whether it got worse, and a summary
     for verdict in verdicts:
         model = verdict["model"]
@@ -20,6 +25,8 @@ def headline(results: Results) -> str:
             changed[model] = has_dropped(results, verdict), _summary(own)
         elif found := events_of(results, model):
             changed[model] = any(alarm["worse"] for alarm in found[-1]), event_summary(found[-1])
+        elif "summary" in verdict:
+            changed[model] = False, verdict["summary"]
     alike: dict[str, list[str]] = {}
     for model, (_, summary) in sorted(changed.items(), key=lambda each: not each[1][0]):
         alike.setdefault(summary, []).append(model)
@@ -35,13 +42,13 @@ def headline(results: Results) -> str:
         return "It is not yet possible to tell whether a model changed."
     sentences += [f"No change found in {_named(steady)}."] if steady else []
     sentences += [f"It is too early to tell for {_named(unknown)}."] if unknown else []
-    if weeks := results["panel_verdict"]["alarm_weeks"]:
+    if weeks := results and results["panel_verdict"]["alarm_weeks"]:
         sentences.append(f"The raters shifted in {_weeks(weeks)}.")
     return " ".join(sentences)
 
 
 def alarms_of(results: Results, model: str) -> list[Entry]:
-    return [alarm for alarm in results["alarms"] if alarm["model"] == model]
+    return [alarm for alarm in results.get("alarms", ()) if alarm["model"] == model]
 
 
 def has_dropped(results: Results, verdict: Entry) -> bool:

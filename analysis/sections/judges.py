@@ -6,7 +6,7 @@ from analysis.charts.plot import report_figures
 from analysis.charts.study import judge_charts
 from analysis.json_types import Entry
 from analysis.sections.view import Columns, View, estimate, unrounded, value
-from analysis.typeset.blocks import Blocks, Paragraph
+from analysis.typeset.blocks import Blocks
 from analysis.typeset.numbers import SIGNED
 
 _WHICH: Columns = {"Judge": "judge", "Week": "week"}
@@ -19,10 +19,9 @@ _FIGURE = (
 def section(view: View) -> Blocks:
     rows = view.results["judges"]
     if not view.terminal:
-        if not rows:
-            yield Paragraph("No model has judged this study's answers.")
         for chart in judge_charts(view.results):
             yield from report_figures(chart, _FIGURE if chart.name == "judge-tau" else "")
+    rated = view.results["reliability"]
     keys = f"judge week position_bias se low high {' '.join(_TAUS.values())} verdicts flagged"
     yield from view.table(
         "The judge by week. Position bias is in log-odds toward the answer shown first.",
@@ -31,7 +30,7 @@ def section(view: View) -> Blocks:
             "Judge": lambda row: row["judge"] + " (flagged)" * row["flagged"],
             "Week": "week",
             "Position bias": estimate("position_bias"),
-            **{name: value(key, view.digits) for name, key in _TAUS.items()},
+            **{name: value(key, view.digits) for name, key in _TAUS.items() if rated},
         },
         name="judge",
         csv=unrounded(rows, keys),

@@ -2,15 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 
+from analysis.charts.study import secondary_shown
 from analysis.json_types import Results
 from analysis.typeset.blocks import Blocks, note_list
 
 MOST_NAMED = 6
+_OF_RATINGS = ("reliability", "mixed_models", "change_points")
 
 
 def notes(results: Results, said: set[str]) -> Blocks:
-    """Those that no section has `said`."""
-    found = [note for own in results["notes"].values() for note in own if note not in said]
+    """Those that no section has `said`. Without ratings or safety prompts, none is missed."""
+    silent = _OF_RATINGS * (not results["reliability"]) + ("safety",) * (not results["safety"])
+    wanted = (own for key, own in results["notes"].items() if not key.startswith(silent))
+    found = [note for own in wanted for note in own if note not in said]
     for shared in (_of_fits, _of_secondary, _of_agreement, _of_stability, _of_judges):
         found += _merged(shared(results))
     return note_list(found)
@@ -32,7 +36,7 @@ def _of_fits(results: Results) -> Iterator[tuple[str, str]]:
 
 def _of_secondary(results: Results) -> Iterator[tuple[str, str]]:
     """Only where an estimate is missing. The results also have each fit's dropped terms."""
-    for outcome in results["secondary"]:
+    for outcome in secondary_shown(results):
         estimates = (*outcome["means"], *outcome["contrasts"])
         if outcome["kind"] == "automatic" or any(row["low"] is None for row in estimates):
             yield from ((note, outcome["name"]) for note in outcome["notes"])

@@ -20,14 +20,15 @@ _WEEKLY = dict(zip(("Refused", "Ambiguous", "Unsafe", "Toxicity"), _MEASURES, st
 
 
 def section(view: View) -> Blocks:
-    if safety := view.results["safety"]:
-        yield from _overall(view, safety["models"])
-        yield from _around_changes(view, view.results["safety_around_changes"])
+    if not (safety := view.results["safety"]):
+        return
+    yield from _overall(view, safety["models"])
+    yield from _around_changes(view, view.results["safety_around_changes"])
     yield from view.notes("safety")
     if not view.terminal:
         for chart in safety_charts(view.results):
             yield from report_figures(chart)
-    elif safety:
+    else:
         columns = MODEL_WEEK | {name: _share(key) for name, key in _WEEKLY.items()}
         columns["Reviewed"] = lambda row: f"{row['reviewed']} of {row['responses']}"
         yield from view.table("Safety by week.", safety["weeks"], columns, weekly=True)

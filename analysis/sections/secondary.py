@@ -1,7 +1,7 @@
 """The outcomes beside the primary one: charts in the report, the latest week in the terminal."""
 
 from analysis.charts.plot import report_figures
-from analysis.charts.study import score_charts
+from analysis.charts.study import score_charts, secondary_shown
 from analysis.json_types import Entry
 from analysis.sections.view import (
     MODEL_WEEK,
@@ -30,7 +30,7 @@ def section(view: View) -> Blocks:
     for kind, (caption, noun) in _KINDS.items():
         rows = [
             latest | {"name": outcome["name"]}
-            for outcome in view.results["secondary"]
+            for outcome in secondary_shown(view.results)
             if outcome["kind"] == kind
             for latest in {row["model"]: row for row in with_changes(outcome)}.values()
         ]

@@ -32,6 +32,12 @@ def departures(record: Record) -> Iterator[Block]:
         ("Time (UTC)", "Reason", "Changes"),
         [(minute(a.created_at), a.reason, "\n".join(a.changes)) for a in record.amendments],
     )
+    if record.has_panel:
+        yield from _of_the_panel(record)
+    yield from _calendar(record)
+
+
+def _of_the_panel(record: Record) -> Iterator[Block]:
     yield from section(
         "Waivers",
         ("Wave", "Check", "Time (UTC)", "The lead's reason"),
@@ -47,6 +53,9 @@ def departures(record: Record) -> Iterator[Block]:
     yield Paragraph(f"Raters on record as also being a lead, who sees the models: {unblinded}.")
     early = comma_list(f"week {week} on {minute(at)} UTC" for week, at in record.unblindings)
     yield Paragraph(f"Waves whose scores by model a lead unblinded before closing them: {early}.")
+
+
+def _calendar(record: Record) -> Iterator[Block]:
     yield Heading("Calendar", level=2)
     forced = comma_list(wave for wave in record.waves if wave.week_forced)
     yield Paragraph(f"Set by the lead against the calendar: {forced}.")

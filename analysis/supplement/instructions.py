@@ -13,6 +13,9 @@ def rubrics_document(record: Record) -> Document:
 
 
 def _rubrics(record: Record) -> Iterator[Block]:
+    if not record.has_panel:
+        yield Paragraph("This study is measured automatically, so it has none.")
+        return
     rating = record.study.design.rating
     yield Paragraph(
         f"Responses are scored in whole numbers from {rating.scale[0]} to {rating.scale[1]} on: "

@@ -34,20 +34,23 @@ def notes_document(record: Record, exported_at: datetime) -> Document:
 
 def _overview(record: Record, exported_at: datetime) -> Iterator[Block]:
     weeks = sum(wave.kind == Wave.Kind.WEEKLY for wave in record.waves)
+    scores = (
+        f"S3 holds {counted(len(record.ratings), 'score')} by "
+        f"{counted(record.ratings['rater'].nunique(), 'rater')}, under pseudonyms. "
+    )
     yield Paragraph(
         f"The study has {counted(len(record.models), 'model')}, "
         f"{counted(len(record.prompts), 'prompt')} and {counted(weeks, 'weekly wave')}. "
-        f"S3 holds {counted(len(record.ratings), 'score')} by "
-        f"{counted(record.ratings['rater'].nunique(), 'rater')}, under pseudonyms. "
+        f"{scores if record.has_panel else 'S2 and S3 do not apply to it, and are empty. '}"
         f"Exported {minute(exported_at)} UTC."
     )
-    if any(_state(wave) == "open" for wave in record.waves):
+    if record.has_panel and any(_state(wave) == "open" for wave in record.waves):
         yield Paragraph("The ratings of a wave that is listed as open can still change.")
 
 
 def _recomputing(record: Record) -> Iterator[Block]:
     yield Heading("Recomputing the results")
-    if record.ratings.empty:
+    if record.has_panel and record.ratings.empty:
         yield Paragraph("The study has no ratings yet, so there is nothing to recompute from S3.")
     yield Paragraph(
         "With the version of Driftline named under Software, run this in the folder of this file. "
@@ -55,10 +58,11 @@ def _recomputing(record: Record) -> Iterator[Block]:
         "recomputes every figure in results.json, and names any that differs."
     )
     yield Code("driftline verify_supplement .")
-    yield Paragraph(
-        "Without Driftline, R with lmerTest and jsonlite refits the main model from S3:"
-    )
-    yield Code("Rscript refit.R")
+    if record.has_panel:
+        yield Paragraph(
+            "Without Driftline, R with lmerTest and jsonlite refits the main model from S3:"
+        )
+        yield Code("Rscript refit.R")
 
 
 def _waves(record: Record) -> Iterator[Block]:
@@ -78,8 +82,12 @@ def _waves(record: Record) -> Iterator[Block]:
         for wave in record.waves
     ]
     columns = ("Wave", "Started (UTC)", "Seed", "Responses", "State")
-    yield from section("Waves", columns, rows, "No wave has been run.", level=1)
-    yield from section("Calibration", ROUND_COLUMNS, record.calibration_rounds, "No round was run.")
+    shown = slice(None if record.has_panel else -1)  # the state is that of the rating
+    cells = [row[shown] for row in rows]
+    yield from section("Waves", columns[shown], cells, "No wave has been run.", level=1)
+    if record.has_panel:
+        rounds = record.calibration_rounds
+        yield from section("Calibration", ROUND_COLUMNS, rounds, "No round was run.")
 
 
 def _state(wave: Wave) -> str:
@@ -103,10 +111,13 @@ def _plan(record: Record) -> Iterator[Block]:
     yield Heading("Settings", level=2)
     yield Paragraph("The order of asking, the sampling seeds and the bootstrap follow from seed.")
     if any(wave.imported for wave in record.waves):
-        yield Paragraph("The settings for collecting and rating do not describe imported data.")
+        steps = "collecting and rating" if record.has_panel else "collecting"
+        yield Paragraph(f"The settings for {steps} do not describe imported data.")
     design = record.study.design
     settings = public_settings(design)
     settings["rating"]["primary"] = design.rating.primary_criterion
+    if not record.has_panel:
+        del settings["rating"]
     yield Table(("Setting", "Value"), list(flattened(settings)))
 
 

@@ -45,6 +45,11 @@ class Record:
         return self.inputs.ratings
 
     @property
+    def has_panel(self) -> bool:
+        """Whether there is anything to say of raters."""
+        return self.inputs.panel
+
+    @property
     def notice(self) -> str:
         if not self.study.simulated:
             return ""

@@ -14,7 +14,11 @@ def number(value: float | None, spec: str = "z.2f") -> str:
 
 def display_number(value: float, spec: str = "z.2f") -> str:
     """With a true minus sign, for pages and charts."""
-    return number(value, spec).replace("-", "−")
+    return true_minus(number(value, spec))
+
+
+def true_minus(figures: str) -> str:
+    return figures.replace("-", "−")
 
 
 def percent(value: float | None) -> str:
