@@ -28,6 +28,7 @@ def section(view: View) -> Blocks:
     found = events_of(view.results)
     rows = shown = [alarm for event in found for alarm in event]
     caption = "Every automatic measure that moved, paired by prompt."
+    caption += " A share's change is in points." * any(alarm["rate"] for alarm in rows)
     if view.terminal and len(rows) > MOST_ROWS:
         shown, caption = rows[-MOST_ROWS:], f"{caption} The last {MOST_ROWS} of {len(rows)}."
     columns: Columns = {
@@ -36,7 +37,7 @@ def section(view: View) -> Blocks:
         "Measure": "label",
         "Before": lambda row: figure(row, "before"),
         "After": lambda row: figure(row, "after"),
-        "Change": change_text,
+        "Change": lambda row: change_text(row).replace(" points", ""),
         "p": lambda row: p_value(row["p"]),
         "Against": lambda row: week_list(row["weeks_before"]),
     }
