@@ -9,6 +9,7 @@ from django.utils.text import slugify
 from analysis.charts.rows import by_model, marked, unrated_measures, weeks_of
 from analysis.charts.series import Alarm, Chart
 from analysis.json_types import Entry, Results
+from evaluation.common.wave_names import WaveNames
 
 
 def measure_charts(results: Results) -> list[Chart]:
@@ -35,7 +36,7 @@ def _measure_chart(results: Results, measure: Entry, name: str) -> Chart:
     label = measure["label"]
     return Chart(
         name=name,
-        title=f"{label[:1].upper()}{label[1:]} by week",
+        title=f"{label[:1].upper()}{label[1:]} by {WaveNames.of_results(results).unit}",
         series=marked(results, by_model(results, measure["means"], "mean"), alarms),
         weeks=weeks_of(results),
         limits=(low, high),

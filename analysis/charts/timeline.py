@@ -9,6 +9,7 @@ from analysis.charts.axes import week_ticks
 from analysis.charts.rows import weeks_of
 from analysis.json_types import Results
 from analysis.outcomes.automatic_text import event_summary, events, status_of
+from evaluation.common.wave_names import WaveNames
 
 _SIGNS = {"worse": "▼", "better": "▲", "service": "◆"}
 _OTHER_SIGN = "●"
@@ -37,6 +38,7 @@ class Lane:
 
 
 def lanes_of(results: Results) -> Iterator[Lane]:
+    names = WaveNames.of_results(results)
     for verdict in results.get("automatic_verdicts", ()):
         own = events(a for a in results["automatic_alarms"] if a["model"] == verdict["model"])
         marks = [Mark(each[0]["event_week"], status_of(each), event_summary(each)) for each in own]
@@ -52,7 +54,7 @@ def lanes_of(results: Results) -> Iterator[Lane]:
         yield Lane(model, "People", weeks, marks)
     for model in dict.fromkeys(change["model"] for change in results["service_changes"]):
         marks = [
-            Mark(change["week"], "service", f"{change['what']} in week {change['week']}")
+            Mark(change["week"], "service", f"{change['what']} {names.when(change['week'])}")
             for change in results["service_changes"]
             if change["model"] == model
         ]
@@ -63,6 +65,7 @@ def lay_out_timeline(
     lanes: Sequence[Lane],
     weeks: range,
     models: Sequence[str],
+    names: WaveNames,
     date: Callable[[int], str] | None = None,
 ) -> dict[str, Any]:
     """In percentages of the width, with the `models` in that order. Empty without any mark.
@@ -78,6 +81,7 @@ def lay_out_timeline(
     def x(at: float) -> float:
         return round(100 * (at - shown.start + 0.5) / len(shown), 2)
 
+    dated = date or names.heading == "Date"
     rows: dict[str, list[dict[str, Any]]] = {model: [] for model in models}
     for lane in lanes:
         rows.setdefault(lane.model, []).append(
@@ -89,10 +93,10 @@ def lay_out_timeline(
         )
     return {
         "rows": [(model, own) for model, own in rows.items() if own],
-        "unit": "" if date else "week",
+        "unit": "" if dated else names.unit,
         "ticks": [
-            (x(week), date(week) if date else week)
-            for week in week_ticks(shown, most=4 if date else 12)
+            (x(week), (date or names.short)(week))
+            for week in week_ticks(shown, most=3 if dated else 12)
             if week > 0
         ],
         "key": [(sign, meaning) for sign, meaning in _MEANINGS.items() if sign in signs],

@@ -39,8 +39,11 @@ def status_of(alarms: list[Entry]) -> str:
 
 def event_summary(event: list[Entry]) -> str:
     """Such as "got worse in week 6"."""
-    first = min(event, key=lambda alarm: (alarm["week"], len(alarm["weeks_after"])))
-    return f"{_VERBS[status_of(event)]} {when_text(first)}"
+    return f"{_VERBS[status_of(event)]} {event_when(event)}"
+
+
+def event_when(event: list[Entry]) -> str:
+    return when_text(min(event, key=lambda alarm: (alarm["week"], len(alarm["weeks_after"]))))
 
 
 def event_sentence(event: list[Entry]) -> str:

@@ -1,7 +1,7 @@
 """The canary's part in a study's page: a finding and a lane of the timeline for each model."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from analysis.canary.history import Standing
 from analysis.charts.timeline import Lane, Mark
@@ -28,7 +28,7 @@ class Clock:
     """Places a time on the axis of the waves. Without any wave, that axis counts from `start`."""
 
     def __init__(self, waves: Sequence[Wave], cadence_days: int, start: datetime) -> None:
-        self.starts = sorted((wave.number, wave.started_at) for wave in waves) or [(1, start)]
+        self.starts = sorted((wave.number, _start(wave)) for wave in waves) or [(1, start)]
         self.period = timedelta(days=cadence_days)
 
     def place(self, time: datetime) -> float:
@@ -41,6 +41,12 @@ class Clock:
         number, start = self.starts[0]
         day = start + (place - number) * self.period
         return f"{day.day} {day:%b}"
+
+
+def _start(wave: Wave) -> datetime:
+    if wave.imported and wave.first_day:  # its `started_at` is the time of the import
+        return datetime.combine(wave.first_day, datetime.min.time(), UTC)
+    return wave.started_at
 
 
 def canary_lane(standing: Standing, clock: Clock) -> Lane:

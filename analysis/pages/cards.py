@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from analysis.charts.study import spoken
 from analysis.json_types import Entry, Results
 from analysis.outcomes.alarm_text import bound_text, when_text
-from analysis.outcomes.automatic_text import STATUSES
+from analysis.outcomes.automatic_text import STATUSES, event_when
 from analysis.sections.automatic import change_text, events_of, gravest_first
 from analysis.sections.findings import alarms_of, has_dropped
 from analysis.typeset.numbers import SIGNED, display_number, true_minus
@@ -61,9 +61,12 @@ def _of_answers(results: Results) -> Iterator[Finding]:
         ]
         bounds = f"With 95% intervals: {'; '.join(sizes)}." if sizes else ""
         links = [(event[0]["event_week"], _query(event[0], "measure")) for event in events]
-        yield Finding(
-            verdict["model"], ANSWERS, verdict["status"], verdict["sentence"], bounds, links
-        )
+        model, sentence = verdict["model"], verdict["sentence"]
+        if events:  # the card's head already has the model and the verdict
+            when = event_when(events[-1])
+            _, _, evidence = sentence.removeprefix(model).partition(f"{when}: ")
+            sentence = f"{when.capitalize()}, {evidence}" if evidence else sentence
+        yield Finding(model, ANSWERS, verdict["status"], sentence, bounds, links)
 
 
 def _of_people(results: Results) -> Iterator[Finding]:

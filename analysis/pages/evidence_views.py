@@ -79,7 +79,7 @@ def alarm(request: Any, name: str) -> HttpResponse:
         "study": study,
         "alarm": found,
         "stale": result and result.stale,
-        "hidden": week_list(sorted(hidden)) if hidden else "",
+        "hidden": study.wave_names.several(hidden) if hidden else "",
         "prompts": [
             each | {"pair": by_key.get(each["prompt"]), "move": _move(found, each)}
             for each in found["prompts"]

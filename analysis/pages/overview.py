@@ -109,7 +109,7 @@ class Overview:
             clock = Clock(self.waves, self.study.design.schedule.cadence_days, start)
             lanes += [canary_lane(each, clock) for each in self.canary]
             date = None if self.waves else clock.date
-        return lay_out_timeline(lanes, weeks, list(self.findings), date)
+        return lay_out_timeline(lanes, weeks, list(self.findings), self.study.wave_names, date)
 
     @property
     def others(self) -> list[str]:

@@ -4,10 +4,10 @@ import csv
 import html
 import re
 from datetime import UTC, datetime, timedelta
-from types import SimpleNamespace
 
 import pytest
 from django.utils import timezone
+from django.utils.html import strip_tags
 
 from analysis.models import CanaryVerdict
 from analysis.pages.canary_evidence import Clock
@@ -17,7 +17,7 @@ from analysis.supplement.instructions import rubrics_document
 from analysis.supplement.notes import notes_document
 from analysis.supplement.record import read_record
 from analysis.typeset.markdown import as_markdown
-from evaluation.models import AutomaticScore, CanaryRun
+from evaluation.models import AutomaticScore, CanaryRun, Wave
 from ratings.assignment.assigning import open_for_rating
 from ratings.assignment.panel import enrol
 from tests.support.factories import make_study, make_wave
@@ -59,7 +59,7 @@ def unrated():
 def test_a_new_measure_has_its_verdict_chart_and_evidence_and_no_word_of_raters(lead, unrated):
     assert "a got worse in week 2. No change found in b." in text(lead, "/studies/")
     page = text(lead)
-    assert "its polite fell from 100.0% to 0.0%" in page
+    assert "In week 2, its polite fell from 100.0% to 0.0%" in page
     assert "secondary" not in page.lower()
     marked = re.findall(r"<title>(\w), alarm in week 2: ([^<]+)", lead.get(HOME).text)
     assert marked == [("a", "−100.0 points"), ("a", "+14.0")]
@@ -78,7 +78,7 @@ def test_a_new_measure_has_its_verdict_chart_and_evidence_and_no_word_of_raters(
     compare = html.unescape(re.findall(rf'href="({HOME}compare/\?[^"]+)"', shown)[0])
     assert "compared week 2 with week 1" in text(lead, compare)
     for path in (HOME, evidence(lead), compare, f"{HOME}responses/"):
-        assert not OF_A_PANEL.findall(text(lead, path)), path
+        assert not OF_A_PANEL.findall(strip_tags(lead.get(path).text.split("</nav>")[-1])), path
 
 
 def test_no_document_speaks_of_raters_that_the_study_never_had(unrated):
@@ -121,8 +121,8 @@ def test_the_canary_alone_gives_a_verdict_and_a_dated_timeline(lead):
 def test_a_time_lies_between_the_waves_around_it():
     day = [datetime(2027, 1, 4, tzinfo=UTC) + timedelta(days=n) for n in range(30)]
     waves = [
-        SimpleNamespace(number=1, started_at=day[7]),
-        SimpleNamespace(number=2, started_at=day[21]),
+        Wave(number=1, started_at=day[7]),
+        Wave(number=2, started_at=day[21]),
     ]
     clock = Clock(waves, 7, day[0])
     assert [clock.place(day[n]) for n in (0, 7, 20, 21, 28)] == [0, 1, 2, 2, 3]

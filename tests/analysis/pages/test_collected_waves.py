@@ -49,7 +49,8 @@ def test_the_verdict_its_chart_and_its_evidence_name_the_same_weeks(lead, monkey
         study = collect_and_rate(service)
     assert "heron dropped in week 4. No change found in plover." in text(lead)
     page = lead.get(HOME).text
-    assert re.findall(r"<title>(\w+), alarm in week (\d+)", page) == [("heron", "4")]
+    # On the chart of people's scores, and on that of the length.
+    assert re.findall(r"<title>(\w+), alarm in week (\d+)", page) == [("heron", "4")] * 2
 
     table = lead.get(f"{HOME}charts/means.csv")
     assert table["Content-Disposition"] == 'attachment; filename="weekly-means.csv"'
@@ -59,7 +60,8 @@ def test_the_verdict_its_chart_and_its_evidence_name_the_same_weeks(lead, monkey
     assert float(marked["alarm_size"]) == pytest.approx(-2, abs=0.3)
     assert "weekly-means.svg" in lead.get(f"{HOME}charts/means.svg")["Content-Disposition"]
 
-    (address,) = links(page, "alarm")
+    address, automatic = links(page, "alarm")
+    assert "measure=" in automatic
     evidence = lead.get(address).text
     assert evidence.count("<del>Paris</del>") == evidence.count("<ins>Lyon</ins>") == 3
     assert "scored" in text(lead, links(evidence, "compare")[0])
@@ -72,6 +74,6 @@ def test_the_verdict_its_chart_and_its_evidence_name_the_same_weeks(lead, monkey
     snapshot.document["alarms"] = [alarm | {"week": week} for week in (1, 2, 3)] + [apart]
     for module in ("overview", "evidence_views"):
         monkeypatch.setattr(f"analysis.pages.{module}.latest", lambda study: snapshot)
-    assert len(links(lead.get(HOME).text, "alarm")) == 4
+    assert len(links(lead.get(HOME).text, "alarm")) == 4 + 1
     opened = links(lead.get(address).text, "compare")
     assert {url.partition("&before=")[2] for url in opened} == {"1&after=4"}
