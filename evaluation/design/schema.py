@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from evaluation.design.judge_spec import JudgeSpec
 from evaluation.design.model_specs import ModelSpec
@@ -85,7 +85,7 @@ class Safety(Section):
 class Analysis(Section):
     max_change_points: int = Field(3, ge=1, le=10)
     min_segment_weeks: int = Field(2, ge=2)
-    planned_waves: int = Field(52, ge=2, le=1000)
+    planned_waves: int = Field(52, ge=2, le=1000)  # a `Design` makes the default a year's
 
 
 class Design(Section):
@@ -96,13 +96,22 @@ class Design(Section):
     rating: Rating = Rating()
     scoring: Scoring = Scoring()
     safety: Safety = Safety()
-    analysis: Analysis = Analysis()
+    analysis: Analysis = Field(Analysis(), validate_default=True)
     models: tuple[ModelSpec, ...] = ()
     judge: JudgeSpec | None = None
 
     @property
     def called_models(self) -> list[ModelSpec]:
         return [*self.models, self.judge] if self.judge else list(self.models)
+
+    @field_validator("analysis")
+    @classmethod
+    def _plans_for_a_year(cls, analysis: Analysis, info: ValidationInfo) -> Analysis:
+        given = analysis.model_fields_set
+        if "planned_waves" in given or "schedule" not in info.data:
+            return analysis
+        year = max(365 // info.data["schedule"].cadence_days, 2)
+        return Analysis.model_construct(given, **dict(analysis) | {"planned_waves": year})
 
     @model_validator(mode="after")
     def _a_cap_has_prices(self) -> Self:

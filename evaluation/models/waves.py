@@ -53,6 +53,10 @@ class Wave(models.Model):
             return f"pilot {self.number}"
         return self.study.wave_names.one(self.number)
 
+    @property
+    def title(self) -> str:
+        return str(self).capitalize()
+
     def save(self, *args: Any, **kwargs: Any) -> None:
         super().save(*args, **kwargs)
         vars(self.study).pop("wave_names", None)

@@ -1,5 +1,6 @@
 """Storing a study file, for the first time or over an earlier version."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from django.db import transaction
@@ -13,6 +14,7 @@ from evaluation.studies.preregistration import guarding_plan, record_amendment
 from evaluation.studies.study_file import StudyPlan, read_study_file
 
 UNDER_WAY = "is under way, and these changes could pass for drift"
+BUDGET_OF_0_1 = 52  # its default `planned_waves`, whatever the cadence
 
 
 def load_file(path: Path, amendment_reason: str = "") -> tuple[Study, list[str]]:
@@ -29,6 +31,7 @@ def load_study(plan: StudyPlan, amendment_reason: str = "") -> Study:
         if study is None:
             study = create_study(plan.name, plan.design, plan.rubrics)
         else:
+            plan = _with_stored_budget(study, plan)
             refuse_impossible(study, plan)
             if not preregistered:
                 record_amendment(study, protocol_changes(study, plan), amendment_reason, UNDER_WAY)
@@ -39,6 +42,16 @@ def load_study(plan: StudyPlan, amendment_reason: str = "") -> Study:
             settings=plan.design.model_dump(mode="json"), rubrics=plan.rubrics
         )
     return Study.objects.get(pk=study.pk)
+
+
+def _with_stored_budget(study: Study, plan: StudyPlan) -> StudyPlan:
+    """Loading an unchanged file of 0.1.0 again must not move its alarms' thresholds."""
+    old, new = study.design, plan.design
+    same_cadence = old.schedule.cadence_days == new.schedule.cadence_days
+    if not (plan.default_budget and same_cadence and old.analysis.planned_waves == BUDGET_OF_0_1):
+        return plan
+    analysis = new.analysis.model_copy(update={"planned_waves": BUDGET_OF_0_1})
+    return replace(plan, design=new.model_copy(update={"analysis": analysis}))
 
 
 def _store_models(study: Study, plan: StudyPlan) -> None:

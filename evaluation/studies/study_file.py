@@ -28,6 +28,7 @@ class StudyPlan:
     prompts: list[Prompt]
     rubrics: Rubrics
     notes: list[str] = field(default_factory=list)
+    default_budget: bool = False  # the file does not set `planned_waves`
 
 
 def read_study_file(path: Path) -> StudyPlan:
@@ -49,7 +50,9 @@ def read_study_file(path: Path) -> StudyPlan:
     else:
         domains = {prompt.domain for prompt in prompts}
         rubrics = _read_rubrics(_beside(path, "rubrics", file.rubrics), file.rating, domains)
-    return StudyPlan(file.name, Design.model_validate(settings), prompts, rubrics, notes)
+    default_budget = "planned_waves" not in file.analysis.model_fields_set
+    design = Design.model_validate(settings)
+    return StudyPlan(file.name, design, prompts, rubrics, notes, default_budget)
 
 
 def _beside(study_file: Path, key: str, name: str) -> Path:

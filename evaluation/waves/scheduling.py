@@ -7,7 +7,7 @@ from django.db import transaction
 
 from evaluation.common.errors import UserError
 from evaluation.models import Response, Study, Wave
-from evaluation.waves.calendar import Calendar, study_calendar
+from evaluation.waves.calendar import DAY, Calendar, study_calendar
 from evaluation.waves.collecting import askable_prompts, missing_responses, plan_wave
 
 LAST_WEEK = 1000
@@ -27,9 +27,12 @@ def plan_due_wave(study: Study, now: datetime, week: int | None = None) -> DueWa
         raise UserError(f"--week must be a whole number from 1 to {LAST_WEEK}, not {week!r}.")
     prompts = askable_prompts(study)
     calendar = study_calendar(study, now)
-    number = week or _week_due(study, calendar, now)
+    latest = study.waves.weekly().filter(imported=False).order_by("started_at").last()
+    in_turn = calendar.week_of_run(now, latest) if latest else calendar.week_at(now)
+    number = week or _week_due(in_turn, latest, calendar, now)
     if number < 1:
-        return DueWave(None, reason=f"The study starts on {calendar.start:%Y-%m-%d}.")
+        start = calendar.start_of(min(calendar.earlier, default=1))
+        return DueWave(None, reason=f"The study starts on {start:%Y-%m-%d}.")
     wave = study.waves.weekly().filter(number=number).first() or Wave(study=study, number=number)
     if wave.pk and not _is_blank(wave):
         return _resume(wave, calendar, now, named=week is not None)
@@ -37,8 +40,8 @@ def plan_due_wave(study: Study, now: datetime, week: int | None = None) -> DueWa
         # A run that got no answer, for want of a key perhaps, must not use up the week's window.
         wave.responses.all().delete()
     wave.started_at, wave.window_ends_at = now, calendar.window_end(number, now)
-    wave.first_day, wave.last_day = calendar.period(number)
-    wave.week_forced = number != calendar.week_at(now)
+    wave.week_forced = number not in (in_turn, calendar.week_at(now))
+    _set_period(wave, calendar)
     plan_wave(wave, prompts)
     return DueWave(wave, wave.window_ends_at)
 
@@ -49,19 +52,28 @@ def following_week(study: Study, now: datetime) -> int:
     return max(last, study_calendar(study, now).week_at(now)) + 1
 
 
-def _week_due(study: Study, calendar: Calendar, now: datetime) -> int:
-    """Today's week, unless a wave begun in it under another number is still collecting."""
-    week = calendar.week_at(now)
-    latest = study.waves.weekly().filter(imported=False).order_by("started_at").last()
+def _set_period(wave: Wave, calendar: Calendar) -> None:
+    """The first wave of a faster cadence ends the period before it early."""
+    period = calendar.period(wave.number)
+    wave.first_day, wave.last_day = period or (None, None)
+    before = calendar.earlier.get(wave.number - 1)
+    if period and before and before.days > period.days and before.last_day >= period.first_day:
+        wave.study.waves.weekly().filter(number=wave.number - 1).update(
+            last_day=period.first_day - DAY
+        )
+
+
+def _week_due(in_turn: int, latest: Wave | None, calendar: Calendar, now: datetime) -> int:
+    """The one in turn, unless a wave begun in this period under another number is collecting."""
     if (
         latest
-        and calendar.week_at(latest.started_at) == week
+        and calendar.week_at(latest.started_at) == calendar.week_at(now)
         and _in_window(latest, now)
         and not latest.frozen_at
         and missing_responses(latest).exists()
     ):
         return latest.number
-    return week
+    return in_turn
 
 
 def _in_window(wave: Wave, now: datetime) -> bool:
@@ -79,17 +91,16 @@ def _resume(wave: Wave, calendar: Calendar, now: datetime, *, named: bool) -> Du
         if wave.imported or wave.frozen_at:
             state = "imported" if wave.imported else "closed to new responses"
         following = following_week(wave.study, now)
+        upcoming = f"Week {following}" if wave.study.wave_names.unit == "week" else "The next wave"
         return DueWave(
             wave,
-            reason=f"Week {wave.number} is {state}, so nothing was asked. Week {following} begins "
+            reason=f"{wave.title} is {state}, so nothing was asked. {upcoming} begins "
             f"on {calendar.start_of(following):%Y-%m-%d}; --week {following} collects it now.",
         )
     if _in_window(wave, now):
         return DueWave(wave, wave.window_ends_at)
     if not named:
-        return DueWave(
-            wave, reason=f"The window of week {wave.number} is over, so nothing was asked."
-        )
+        return DueWave(wave, reason=f"The window of {wave} is over, so nothing was asked.")
     wave.week_forced = True
     wave.save(update_fields=["week_forced"])
     return DueWave(wave, now + calendar.window)
