@@ -87,7 +87,7 @@ def _close(study: Study, lead: Lead, form: QueryDict) -> Done:
     wave, waived = named_week(study, form), form.getlist("waive")
     close_wave(wave, waive=waived, reason=_reason(form, waived))
     analyze_in_background(study)
-    return Done(f"Week {wave.number} is closed. Its results are being computed.")
+    return Done(f"{wave.title} is closed. Its results are being computed.")
 
 
 def _waive_calibration(study: Study, lead: Lead, form: QueryDict) -> Done:
@@ -99,10 +99,10 @@ def _waive_calibration(study: Study, lead: Lead, form: QueryDict) -> Done:
 def _unblind(study: Study, lead: Lead, form: QueryDict) -> Done:
     wave = named_week(study, form)
     if wave.closed_at:
-        return Done(f"Week {wave.number} is closed, so its scores are not hidden.")
+        return Done(f"{wave.title} is closed, so its scores are not hidden.")
     Unblinding.objects.get_or_create(wave=wave, defaults={"lead": lead})
     analyze_in_background(study)
-    return Done(f"Week {wave.number} is unblinded, and every report will say so.")
+    return Done(f"{wave.title} is unblinded, and every report will say so.")
 
 
 def _analyze(study: Study, lead: Lead, form: QueryDict) -> Done:

@@ -24,7 +24,7 @@ _WAIVED = {
 
 def _unclosed(wave: Wave) -> Wave:
     if wave.closed_at and wave.kind == Wave.Kind.WEEKLY:
-        raise UserError(f"Week {wave.number} is closed already.")
+        raise UserError(f"{wave.title} is closed already.")
     return wave
 
 

@@ -51,10 +51,14 @@ def meeting_button(wave: Wave, week: object = None) -> Button:
     return Button(label, week_url(wave.study, action="meeting", **which))
 
 
+def _named(study: Study, week: object) -> str:
+    return study.wave_names.one(int(str(week)))
+
+
 def _button(step: Step, study: Study, week: object) -> Button | None:
     match step.action:
         case "close_wave":
-            return Button(f"Close week {week}", week_url(study, week, action="close"))
+            return Button(f"Close {_named(study, week)}", week_url(study, week, action="close"))
         case "open_meeting":
             pilot = step.option("--pilot")
             kind = Wave.Kind.PILOT if pilot else Wave.Kind.WEEKLY
@@ -70,7 +74,7 @@ def _button(step: Step, study: Study, week: object) -> Button | None:
             url = week_url(study, week, action="waive_calibration", name=step.option("--rater"))
             return Button("Waive calibration", url)
         case "wave_status":
-            return Button(f"Go to week {week}", week_url(study, week))
+            return Button(f"Go to {_named(study, week)}", week_url(study, week))
         case "analyze":
             return Button("See the results", reverse("analysis:study", args=[study.name]))
         case "review":

@@ -17,7 +17,7 @@ def number_in(fields: QueryDict, key: str) -> int | None:
 
 def named_week(study: Study, fields: QueryDict) -> Wave:
     if (week := number_in(fields, "week")) is None:
-        raise UserError("The form names no week. Reload the page.")
+        raise UserError("The form names no wave. Reload the page.")
     return find_wave(study, week)
 
 

@@ -35,10 +35,10 @@ def _progress_sentence(report: PanelReport) -> str:
     if not done:
         return f"Nothing has been rated in {wave}{'' if wave.frozen_at else ' yet'}."
     if done == total and seats.declined:
-        return f"Week {wave.number} has no task left, but {seats.declined:,} could not be rated."
+        return f"{wave.title} has no task left, but {seats.declined:,} could not be rated."
     if done == total:
-        return f"Week {wave.number} is fully rated."
-    return f"Week {wave.number} has {done:,} of its {counted(total, 'task')} done."
+        return f"{wave.title} is fully rated."
+    return f"{wave.title} has {done:,} of its {counted(total, 'task')} done."
 
 
 def _flag_sentence(report: PanelReport) -> str:

@@ -58,7 +58,7 @@ def week_context(study: Study, week: int | None) -> dict[str, Any]:
     alpha = alpha_text(own.agreement, status.alpha_threshold)
     return context | {
         "status": own,
-        "headline": _headline(own, panel),
+        "headline": _headline(wave, own, panel),
         "meeting": _meeting(wave, week),
         "hidden": week in hidden_weeks(study),
         "alpha": None if any(alpha in text for text in own.blockers + own.notes) else alpha,
@@ -67,11 +67,11 @@ def week_context(study: Study, week: int | None) -> dict[str, Any]:
     }
 
 
-def _headline(status: WaveStatus, panel: bool) -> str:
+def _headline(wave: Wave, status: WaveStatus, panel: bool) -> str:
     if status.state == "collecting" and not status.responses.pending:
         closable = "" if status.blockers or not panel else ", and can close as it is"
-        return f"Week {status.week} lacks {counted(status.responses.failed, 'response')}{closable}."
-    return f"Week {status.week} {state_text(status, panel)}."
+        return f"{wave.title} lacks {counted(status.responses.failed, 'response')}{closable}."
+    return f"{wave.title} {state_text(status, panel)}."
 
 
 def _tallies(wave: Wave, status: WaveStatus, panel: bool) -> list[tuple[str, int, int]]:

@@ -27,3 +27,9 @@ def short_wave(study: Study, week: int) -> str:
 @register.filter
 def waves(study: Study, weeks: Iterable[int]) -> str:
     return study.wave_names.several(weeks)
+
+
+@register.filter
+def this_wave(study: Study) -> str:
+    """The name of the page that has the next step."""
+    return "This week" if study.wave_names.unit == "week" else "This wave"

@@ -12,7 +12,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST
 
-from analysis.outcomes.alarm_text import week_list
 from analysis.pages.actions import ACTIONS
 from analysis.pages.confirming import CONFIRMATIONS
 from analysis.pages.controls import on_site, week_url
@@ -45,9 +44,8 @@ def supplement(request: Any, name: str) -> HttpResponseBase:
 
     study = get_object_or_404(Study, name=name)
     if hidden := hidden_weeks(study):
-        problem = (
-            f"The supplement has every score. Close or unblind {week_list(sorted(hidden))} first."
-        )
+        waves = study.wave_names.several(hidden)
+        problem = f"The supplement has every score. Close or unblind {waves} first."
         return _refuse(request, study, problem)
     with TemporaryDirectory() as folder:
         export_supplement(study, Path(folder, "supplement"))

@@ -92,7 +92,7 @@ def change_points(
     weeks = [mean.week for mean in fit.means if mean.model == model]
     if len(weeks) < 2 * min_segment:
         raise NotEstimableError(
-            f"the search needs {2 * min_segment} rated weeks and has {len(weeks)}"
+            f"the search needs {2 * min_segment} rated waves and has {len(weeks)}"
         )
     means = np.array([mean.mean for mean in fit.means if mean.model == model])
     # A mean's own SE includes the prompt and rater effects, which cancel between weeks.

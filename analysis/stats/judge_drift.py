@@ -140,7 +140,7 @@ def drift(pairs: FixedPairs | None, week: int) -> Drift | None:
         return None
     change = pairs.verdicts[:, pairs.weeks.index(week)] - pairs.verdicts[:, 0]
     if not len(change := change[~np.isnan(change)]):
-        raise NotEstimableError(f"none of its fixed pairs has a verdict in week {pairs.weeks[0]}")
+        raise NotEstimableError(f"none of its fixed pairs has a verdict in wave {pairs.weeks[0]}")
     return Drift(pairs.weeks[0], len(change), int(np.count_nonzero(change)), float(change.mean()))
 
 

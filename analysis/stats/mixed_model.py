@@ -103,11 +103,11 @@ def _unanimous(scores: pd.DataFrame) -> bool:
 
 def _require_variation(scores: pd.DataFrame, cells: Cells) -> None:
     if len(scores) == len(cells.models):
-        raise NotEstimableError("each model has a single independent score a week")
+        raise NotEstimableError("each model has a single independent score a wave")
     if scores["score"].nunique() == 1:
         raise NotEstimableError("all scores are equal")
     if (scores["score"].groupby(cells.codes).nunique() == 1).all():
-        raise NotEstimableError("the scores do not vary within any model and week")
+        raise NotEstimableError("the scores do not vary within any model and wave")
 
 
 def _likelihood(
@@ -179,16 +179,16 @@ def _gaps(
     """Say why each absent result is absent."""
     all_weeks = set(cells.weeks)
     if len(all_weeks) == 1:
-        yield "With one week there are no contrasts, slopes or interaction test."
+        yield "With one wave there are no contrasts, slopes or interaction test."
         return
     if interaction is None:
-        yield "There is no interaction test: it needs two models rated in the same two weeks."
+        yield "There is no interaction test: it needs two models rated in the same two waves."
     for model in dict.fromkeys(cells.models):
         weeks = {w for m, w in zip(cells.models, cells.weeks, strict=True) if m == model}
         if empty := sorted(all_weeks - weeks):
             listed = f"week{'s' * (len(empty) > 1)} {', '.join(map(str, empty))}"
             yield f"{model} has no ratings in {listed}, and so no mean there."
         if len(weeks) == 1:
-            yield f"{model} has one week, and so no contrast or slope."
+            yield f"{model} has one wave, and so no contrast or slope."
     if any(contrast.g is None for contrast in contrasts):
         yield "Hedges' g is not defined for a contrast with one degree of freedom or fewer."

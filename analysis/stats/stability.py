@@ -64,14 +64,14 @@ def _icc(means: Floats) -> tuple[float | None, float | None, float | None, str |
     """Shrout and Fleiss's two-way random model for absolute agreement, averaged over k weeks."""
     n, k = means.shape
     if k < 2:
-        return None, None, None, "it needs two rated weeks"
+        return None, None, None, "it needs two rated waves"
     if n < 2:
-        return None, None, None, "it needs two prompts that were rated in every week"
+        return None, None, None, "it needs two prompts that were rated in every wave"
     rows, columns, error = _mean_squares(means)
     if rows == 0:
         return None, None, None, "the prompts' mean scores do not differ"
     if columns == error == 0:
-        return 1.0, None, None, "each prompt scored the same in every week, so there is no interval"
+        return 1.0, None, None, "each prompt scored the same in every wave, so there is no interval"
 
     def icc_at(ratio: float) -> float | None:
         """With the prompts' mean square scaled by `ratio`; None where the total is not positive."""
@@ -80,7 +80,7 @@ def _icc(means: Floats) -> tuple[float | None, float | None, float | None, str |
 
     icc = icc_at(1)
     if icc is None:
-        return None, None, None, "the prompts differ far less than their weekly noise"
+        return None, None, None, "the prompts differ far less than their noise from wave to wave"
     single = (rows - error) / (rows + (k - 1) * error + k * (columns - error) / n)
     of_columns = k * single * columns
     of_error = (n * (1 + (k - 1) * single) - k * single) * error

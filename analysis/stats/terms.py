@@ -79,7 +79,7 @@ def identify(scores: pd.DataFrame, terms: Sequence[str], cells: Codes) -> Random
         if groups[index].max() == 0:
             dropped[name] = "it has a single level"
         elif own < NEGLIGIBLE * (np.bincount(groups[index]) ** 2).sum():
-            dropped[name] = "it cannot be told apart from the weekly means, which now include it"
+            dropped[name] = "it cannot be told apart from the waves' means, which now include it"
         elif own - weights @ shared < NEGLIGIBLE * own:
             twins = [
                 names[k] for k, weight in zip(kept, weights, strict=True) if abs(weight) > 1e-6

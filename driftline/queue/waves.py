@@ -27,9 +27,9 @@ def queue_wave(study: Study, week: int | None = None) -> str:
             return due.reason
         if unfinished_jobs(args__wave=wave.pk):
             transaction.set_rollback(True)
-            return f"Week {wave.number} is in the queue already. It moves on while workers run."
+            return f"{wave.title} is in the queue already. It moves on while workers run."
         calls = _queue(STEPS[0], wave, due.deadline.isoformat() if due.deadline else None)
-    return due.reason or f"Week {wave.number}: queued {counted(calls, STEPS[0].noun)}."
+    return due.reason or f"{wave.title}: queued {counted(calls, STEPS[0].noun)}."
 
 
 @transaction.atomic

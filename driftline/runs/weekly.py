@@ -74,7 +74,7 @@ def _take(step: Step, wave: Wave, window_end: datetime | None) -> dict[str, str]
         if calls := sum(job.units.filter(status__in=UNFINISHED).count() for job in jobs):
             doing = step.doing.format(counted(calls, step.noun))
             until = f", until {minute(deadline)} UTC at the latest" if deadline else ""
-            progress.note(f"Week {wave.number}: {doing}{until}.")
+            progress.note(f"{wave.title}: {doing}{until}.")
             stopped = run_jobs(jobs, progress, deadline)
     for warning in step.then(wave, bool(calls)):
         progress.note(warning)

@@ -42,14 +42,15 @@ def changes_of_judge(wave: Wave, name: str) -> list[str]:
     )
     earlier = answered.filter(wave__number__lt=wave.number).order_by("wave__number")
     week = earlier.values_list("wave__number", flat=True).last()
-    changes = []
+    changes, names = [], wave.study.wave_names
     for field, noun in (("returned_model", "returned id"), ("fingerprint", "fingerprint")):
         values = answered.exclude(**{field: ""}).values_list(field, flat=True).distinct()
         before, now = set(values.filter(wave__number=week or 0)), set(values.filter(wave=wave))
         if before and now - before:
             changes.append(
-                f"Warning: the judge's {noun} was {', '.join(sorted(before))} in week {week}, "
-                f"and is {', '.join(sorted(now))} in week {wave.number}."
+                f"Warning: the judge's {noun} was {', '.join(sorted(before))} "
+                f"{names.when(week or 0)}, "
+                f"and is {', '.join(sorted(now))} {names.when(wave.number)}."
             )
     return changes
 

@@ -44,7 +44,7 @@ def judge_run(wave: Wave, name: str, why_stopped: str) -> JudgeRun:
     cause = why_stopped or failed.values_list("error", flat=True).first() or "The run was stopped."
     return JudgeRun(
         tally,
-        f"Week {wave.number} lacks {counted(tally.missing, 'verdict')} of the judge {name}: "
+        f"{wave.title} lacks {counted(tally.missing, 'verdict')} of the judge {name}: "
         f"{cause}\n"
         "Nothing waits for them. After any change to the study file, run load_study. Then "
         "run run_wave again for the rest.",

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from evaluation.common.wave_names import WaveNames
 from evaluation.signals.measures import Signals
 
 _VALUES_SHOWN = 3
 
 
-def signal_lines(signals: Sequence[Signals]) -> list[str]:
+def signal_lines(signals: Sequence[Signals], names: WaveNames) -> list[str]:
     """A line of measures for each model, then the warnings."""
-    lines = [f"{each.model}: {'; '.join(_measures(each))}" for each in signals]
+    lines = [f"{each.model}: {'; '.join(_measures(each, names))}" for each in signals]
     return lines + signal_warnings(signals)
 
 
@@ -25,12 +26,12 @@ def signal_warnings(signals: Sequence[Signals]) -> list[str]:
     return lines
 
 
-def _measures(signals: Signals) -> Iterator[str]:
+def _measures(signals: Signals, names: WaveNames) -> Iterator[str]:
     if zero := signals.temperature_zero:
         assumed = " (assumed)" if zero.temperature_assumed else ""
         yield (
             f"{zero.different:,} of {zero.compared:,} answers at temperature 0{assumed} "
-            f"differ from week {zero.against_week}"
+            f"differ from {names.one(zero.against_week)}"
         )
     yield f"mean length {signals.mean_characters:,.0f} characters"
     if signals.truncated is not None:

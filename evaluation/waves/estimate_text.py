@@ -10,7 +10,7 @@ _HEADER = ("Model", "Calls", "Tokens in", "Tokens out", "Cost", "At max_tokens")
 def estimate_text(estimate: Estimate) -> str:
     calls = counted(sum(each.calls for each in estimate.models), "call")
     lines = [estimate.idle_reason] if estimate.idle_reason else []
-    lines += [f"Week {estimate.week} would make {calls}. Nothing was called or stored.", ""]
+    lines += [f"{estimate.title} would make {calls}. Nothing was called or stored.", ""]
     lines += aligned([_HEADER, *map(_row, estimate.models), _total(estimate)])
     return "\n".join([*lines, "", *_notes(estimate)])
 

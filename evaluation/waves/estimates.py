@@ -45,6 +45,7 @@ class Estimate:
     models: tuple[ModelEstimate, ...]
     spent: int
     cap: int | None
+    title: str  # such as "Week 6"
 
     @property
     def unpriced(self) -> list[str]:
@@ -72,7 +73,7 @@ def estimate_run(study: Study, now: datetime, week: int | None = None) -> Estima
     else:
         reason = ""
     budget = wave_budget(wave)
-    estimate = Estimate(wave.number, reason, tuple(models), budget.spent(), budget.cap)
+    estimate = Estimate(wave.number, reason, tuple(models), budget.spent(), budget.cap, wave.title)
     transaction.set_rollback(True)
     return estimate
 

@@ -68,11 +68,12 @@ def _chosen_waves(study: Study, week: int | None) -> list[Wave]:
     if chosen := [wave for wave in waves if week in (None, wave.number)]:
         return chosen
     if not waves:
-        raise UserError(f"No week of {study.name} is open for rating, so no task can move.")
+        raise UserError(f"No wave of {study.name} is open for rating, so no task can move.")
     weeks = ", ".join(str(wave.number) for wave in waves)
     raise UserError(
         Advice(
-            f"Week {week} is not open for rating.", terminal_only(f" Give --week one of: {weeks}.")
+            f"{study.wave_names.title(week or 0)} is not open for rating.",
+            terminal_only(f" Give --week one of: {weeks}."),
         )
     )
 

@@ -21,8 +21,12 @@ def find_wave(study: Study, week: int) -> Wave:
     waves = {wave.number: wave for wave in study.waves.weekly()}
     if week in waves:
         return waves[week]
-    known = f"Its weeks are: {', '.join(map(str, waves))}." if waves else _first_wave_hint(study)
-    raise UserError(Advice(f"{study.name} has no week {week}. ", known))
+    known = (
+        f"Its {study.wave_names.units} are: {', '.join(map(str, waves))}."
+        if waves
+        else _first_wave_hint(study)
+    )
+    raise UserError(Advice(f"{study.name} has no {study.wave_names.unit} {week}. ", known))
 
 
 def wave_to_close(study: Study, week: int | None, *, waiving: bool) -> Wave:
@@ -36,7 +40,8 @@ def wave_to_close(study: Study, week: int | None, *, waiving: bool) -> Wave:
     if waiving and len(unclosed) > 1:
         # Otherwise the same command, run twice, would waive the next week too.
         weeks = ", ".join(str(wave.number) for wave in unclosed)
-        raise UserError(f"Weeks {weeks} are open. Say with --week which one the waiver is for.")
+        units = study.wave_names.units.capitalize()
+        raise UserError(f"{units} {weeks} are open. Say with --week which one the waiver is for.")
     return unclosed[0] if unclosed else waves[-1]
 
 
@@ -106,7 +111,7 @@ def checked_reason(waive: Collection[str], reason: str, waivable: Collection[str
 
 def _refusal(wave: Wave, found: list[Finding], waive: Collection[str]) -> Advice:
     return Advice(
-        f"Week {wave.number} of {wave.study.name} cannot close yet. Nothing was changed.\n",
+        f"{wave.title} of {wave.study.name} cannot close yet. Nothing was changed.\n",
         *(finding.listed for finding in found if finding.check and finding.check not in waive),
         *(f"Note: {finding.text}\n" for finding in found if not finding.check),
         "To close it as it is, record why",

@@ -118,7 +118,7 @@ def _state_and_step(facts: WaveFacts, blockers: list[Finding]) -> tuple[State, s
         return "collecting", collect
     # A response may fail every time, and the wave need not wait out its window for it.
     them = "it" if facts.responses.missing == 1 else "them"
-    return "collecting", Advice(collect, f" The week can also go on without {them}. ", step)
+    return "collecting", Advice(collect, f" The wave can also go on without {them}. ", step)
 
 
 def _towards_closing(wave: Wave, blockers: list[Finding]) -> tuple[State, str]:
@@ -147,7 +147,7 @@ def _between_waves(study: Study, calibration: CalibrationStatus, panel: bool) ->
     unfinished = waves if panel else waves.filter(imported=False)
     if unclosed := unfinished.filter(closed_at=None).first():
         see = by_command("wave_status", study, "--week", unclosed.number, words=": see ")
-        return Advice(f"Week {unclosed.number} is still open", see, ".")
+        return Advice(f"{unclosed.title} is still open", see, ".")
     if calibration.state == "joining" and calibration.next_step:
         return calibration.next_step
     later = Advice(" When the next wave is due, collect it", run, ".")

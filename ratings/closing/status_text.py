@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from evaluation.common.text import counted
+from evaluation.common.wave_names import WaveNames
 from evaluation.signals.wording import signal_lines, signal_warnings
 from ratings.agreement.alpha import alpha_text
 from ratings.closing.status import StudyStatus, WaveStatus
@@ -17,7 +18,7 @@ STATES = {
 }
 
 
-def study_text(status: StudyStatus, *, closed_in_full: bool) -> str:
+def study_text(status: StudyStatus, names: WaveNames, *, closed_in_full: bool) -> str:
     lines = [f"{status.study}{' (simulated data)' if status.simulated else ''}"]
     if status.panel and status.calibration.state != "off":
         lines += ["", status.calibration.line]
@@ -25,7 +26,7 @@ def study_text(status: StudyStatus, *, closed_in_full: bool) -> str:
         lines += ["", "There is no wave yet."]
     for wave in status.waves:
         in_full = closed_in_full or wave.state != "closed"
-        lines += ["", *_wave_lines(wave, status, in_full=in_full)]
+        lines += ["", *_wave_lines(wave, names, status, in_full=in_full)]
     return "\n".join([*lines, "", f"Next: {status.next_step}"])
 
 
@@ -33,15 +34,17 @@ def state_text(wave: WaveStatus, panel: bool) -> str:
     return "was imported" if wave.imported and not panel else STATES[wave.state]
 
 
-def _wave_lines(wave: WaveStatus, status: StudyStatus, *, in_full: bool) -> Iterator[str]:
+def _wave_lines(
+    wave: WaveStatus, names: WaveNames, status: StudyStatus, *, in_full: bool
+) -> Iterator[str]:
     responses, panel = wave.responses, status.panel
-    yield f"Week {wave.week} {state_text(wave, status.panel)}."
+    yield f"{names.title(wave.week)} {state_text(wave, status.panel)}."
     hidden = wave.masked_responses if panel else 0
     masked = f", {hidden:,} with a name hidden" if hidden else ""
     yield f"  Responses  {responses.collected:,} collected, {responses.missing:,} missing{masked}"
     if panel:
         yield from _rating_lines(wave, status.alpha_threshold, in_full=in_full)
-    signals = (signal_lines if in_full else signal_warnings)(wave.signals)
+    signals = signal_lines(wave.signals, names) if in_full else signal_warnings(wave.signals)
     yield from (f"  {'' if index else 'Signals':<11}{text}" for index, text in enumerate(signals))
     yield from (f"  Judge      {tally}" for tally in wave.judges)
     if panel:

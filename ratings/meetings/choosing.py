@@ -24,7 +24,8 @@ def wave_to_discuss(study: Study, week: int | None, pilot: int | None) -> Wave:
     if len(unclosed) > 1:
         # A freeze cannot be undone, so it is never a guess.
         weeks = ", ".join(str(wave.number) for wave in unclosed)
-        raise UserError(f"Weeks {weeks} are open. Say with --week which one the meeting is for.")
+        units = study.wave_names.units.capitalize()
+        raise UserError(f"{units} {weeks} are open. Say with --week which one the meeting is for.")
     if unclosed:
         return unclosed[0]
     if not study.waves.weekly().exists() and (wave := study.waves.order_by("number").last()):

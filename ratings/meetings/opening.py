@@ -31,7 +31,7 @@ def open_meeting(
     wave = Wave.objects.select_for_update().get(pk=wave.pk)
     rules = wave.study.design.rating
     if wave.closed_at and wave.kind == Wave.Kind.WEEKLY:
-        raise UserError(f"Week {wave.number} is closed, so it can have no meeting.")
+        raise UserError(f"{wave.title} is closed, so it can have no meeting.")
     if divergence is not None and not 1 <= divergence <= rules.divergence:
         raise UserError(
             f"--range can only lower the study's rating.divergence, which is {rules.divergence}. "

@@ -158,4 +158,4 @@ def test_a_public_study_of_one_week(shared, name, alphas):
     fits = [document["mixed_models"]["full"], *document["secondary"]]
     assert len(fits) == len(found)
     assert all(1 < row["mean"] < 6 and row["low"] < row["high"] for f in fits for row in f["means"])
-    assert "With one week" in render(document)
+    assert "With one wave" in render(document)

@@ -30,7 +30,7 @@ def collect(study, now):
 
 
 def reloaded(study, reason="", **schedule):
-    design = Design.model_validate({"schedule": schedule, "models": [MODEL]})
+    design = Design.model_validate(study.settings | {"schedule": schedule, "analysis": {}})
     prompts = list(study.prompts.all())
     for prompt in prompts:
         prompt.pk = None

@@ -5,7 +5,6 @@ from django.core.management import CommandError
 
 from analysis.alerts.outbox import send_alerts
 from analysis.json_types import Results
-from analysis.outcomes.alarm_text import week_list
 from analysis.outcomes.automatic_text import event_sentence, events
 from analysis.results import analyze_study, refresh
 from analysis.stored.open_weeks import hidden_weeks
@@ -31,9 +30,8 @@ class Command(StudyCommand):
         results = shown = refresh(self.study).document
         if not options["quiet"]:
             if hidden := hidden_weeks(self.study):
-                self.note(
-                    f"This includes {week_list(sorted(hidden))}, which the site hides until closed."
-                )
+                waves = self.study.wave_names.several(hidden)
+                self.note(f"This includes {waves}, which the site hides until closed.")
                 results = analyze_study(self.study)
             if options["json"]:
                 self.say_json(results)

@@ -21,11 +21,11 @@ class Command(StudyCommand):
         wave = wave_to_close(self.study, options["week"], waiving=bool(waive))
         closed_now = close_wave(wave, waive=waive, reason=options["reason"])
         status = study_status(self.study, wave.number)
-        self.say(study_text(status, closed_in_full=False))
+        self.say(study_text(status, self.study.wave_names, closed_in_full=False))
         for warning in alert_if_configured(self.study):
             self.note(warning)
         if not closed_now:
-            self.note(f"Week {wave.number} was already closed. Nothing was changed.")
+            self.note(f"{wave.title} was already closed. Nothing was changed.")
             return
         for check in sorted(set(waive) - status.waves[0].waivers.keys()):
             self.note(f"The {check} check passed, so no waiver of it was recorded.")

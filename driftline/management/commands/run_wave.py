@@ -32,7 +32,7 @@ class Command(StudyCommand):
             "--week",
             type=int,
             metavar="N",
-            help="collect week N, whatever the date and the window; the override is recorded",
+            help="collect wave N, whatever the date and the window; the override is recorded",
         )
         add_run_options(parser, "show the calls, tokens and cost; call and store nothing")
 
@@ -79,10 +79,10 @@ class Command(StudyCommand):
     def _say_collected(self, run: WaveRun, wave: Wave) -> None:
         total = counted(run.collected + run.missing, "response")
         forced = " (--week overrode the calendar)" if wave.week_forced else ""
-        self.say(f"Week {wave.number}{forced}: {run.collected:,} of {total} collected.")
+        self.say(f"{wave.title}{forced}: {run.collected:,} of {total} collected.")
         for model in run.models:
             self.say(f"  {model.name}: {model.collected:,} of {model.collected + model.missing:,}")
-        if signals := signal_lines(wave_signals(wave)):
+        if signals := signal_lines(wave_signals(wave), wave.study.wave_names):
             self.say("\n  ".join(["Signals:", *signals]))
 
     def _say_spent(self, wave: Wave) -> None:
@@ -113,7 +113,7 @@ class Command(StudyCommand):
 
 
 def _way_on(run: WaveRun, wave: Wave) -> str:
-    lines = [f"Week {wave.number} lacks {counted(run.missing, 'response')}."]
+    lines = [f"{wave.title} lacks {counted(run.missing, 'response')}."]
     lines += [f"  {model.name}: {model.problem}" for model in run.models if model.problem]
     if wave.window_ends_at and timezone.now() < wave.window_ends_at:
         lines.append(

@@ -22,7 +22,8 @@ class Command(StudyCommand):
         rater = find_rater(self.study, options["name"])
         if options["undo"]:
             weeks = take_back(rater, week=options["week"])
-            lines = [f"Week {week}: {rater.name} is no longer excused." for week in weeks]
+            names = self.study.wave_names
+            lines = [f"{names.title(week)}: {rater.name} is no longer excused." for week in weeks]
             self.say("\n".join(lines) or f"{rater.name} was not excused. Nothing was changed.")
             return
         to = None if options["to"] is None else find_rater(self.study, options["to"])
@@ -44,4 +45,5 @@ def _described(move: Reassigned, rater: Rater, to: Rater | None) -> str:
         "found no rater, since nobody may rate a response twice": move.unplaced,
     }
     where = "; ".join(f"{number:,} {fate}" for fate, number in shares.items() if number)
-    return f"Week {move.week}: took {counted(move.taken, 'task')} from {rater.name}; {where}."
+    title = rater.study.wave_names.title(move.week)
+    return f"{title}: took {counted(move.taken, 'task')} from {rater.name}; {where}."

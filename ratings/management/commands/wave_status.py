@@ -19,4 +19,8 @@ class Command(StudyCommand):
         if options["json"]:
             self.say_json(asdict(status))
         else:
-            self.say(study_text(status, closed_in_full=options["week"] is not None))
+            self.say(
+                study_text(
+                    status, self.study.wave_names, closed_in_full=options["week"] is not None
+                )
+            )

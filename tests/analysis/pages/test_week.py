@@ -130,7 +130,7 @@ def test_the_page_says_who_is_behind_and_a_lead_finishes_the_week_from_it(lead, 
     assert "none was given" in act(lead, "close", waive="unrated").text
     assert "no rater named" in act(lead, "revoke", name="nobody").text
     assert "NUL" in act(lead, "invite", name="a\0b").text
-    assert "names no week" in act(lead, "close", week="x").text
+    assert "names no wave" in act(lead, "close", week="x").text
     assert lead.post(WEEK, {"action": "other"}).status_code == 404
     assert lead.get(WEEK, {"week": 9}).status_code == 404
     act(lead, "close", waive=["unrated", "alpha"], reason="Out of time")
@@ -256,7 +256,7 @@ def test_a_pilots_meeting_opens_from_the_page_and_links_back(lead):
     for week in (
         follow(lead, meeting, "Back to the study"),
         follow(lead, minutes, "Back to the study"),
-        follow(lead, review, "This week"),
+        follow(lead, review, "Next step"),
     ):
         assert "Go to the meeting on pilot 1" in week.text
         assert "Minutes of the meeting on pilot 1" in week.text

@@ -38,5 +38,5 @@ def test_the_limits_can_be_set():
 
 
 def test_three_weeks_are_too_few():
-    with pytest.raises(NotEstimableError, match="needs 4 rated weeks and has 3"):
+    with pytest.raises(NotEstimableError, match="needs 4 rated waves and has 3"):
         change_points(fit_mixed_model(simulated_ratings(weeks=3)), "A")

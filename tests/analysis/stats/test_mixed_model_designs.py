@@ -43,13 +43,13 @@ def test_a_new_rater_each_week_cannot_be_told_from_the_week():
     ratings = simulated_ratings(raters=1)
     fit = fit_mixed_model(ratings.assign(rater=ratings["week"]), SIMPLE)
     assert fit.dropped_terms == ("rater",)
-    assert "weekly means" in fit.notes[0]
+    assert "waves' means" in fit.notes[0]
 
 
 def test_one_week_has_means_only():
     fit = fit_mixed_model(simulated_ratings(weeks=1))
     assert (fit.interaction, fit.contrasts, fit.trends) == (None, (), ())
-    assert "With one week" in fit.notes[-1]
+    assert "With one wave" in fit.notes[-1]
 
 
 def test_one_model_has_no_interaction():
@@ -67,7 +67,7 @@ def test_late_models_are_compared_with_their_own_first_week():
     assert [trend.model for trend in fit.trends] == ["A", "B"]
     assert (len(fit.means), fit.interaction.df1) == (7, 1)
     assert "B has no ratings in weeks 1, 2, and so no mean there." in fit.notes
-    assert "C has one week, and so no contrast or slope." in fit.notes
+    assert "C has one wave, and so no contrast or slope." in fit.notes
 
 
 def test_a_variance_at_zero_is_flagged():

@@ -38,7 +38,7 @@ def test_the_example_of_shrout_and_fleiss():
 @pytest.mark.parametrize(
     ("grid", "icc", "reason"),
     [
-        ([[1], [2]], None, "two rated weeks"),
+        ([[1], [2]], None, "two rated waves"),
         ([[1, 2], [3, np.nan]], None, "two prompts"),
         ([[0.1] * 3] * 3, None, "do not differ"),
         ([[1, 2], [1, 2]], None, "do not differ"),
