@@ -26,7 +26,7 @@ def read_inputs(study: Study) -> "Inputs":
     from analysis.frames.judgments import read_judgments
     from analysis.frames.ratings import read_ratings
     from analysis.frames.safety import read_labels
-    from analysis.frames.scores import read_scores
+    from analysis.frames.scores import read_imported_scores, read_scores
     from analysis.frames.service_changes import service_changes
     from analysis.outcomes.inputs import Inputs
 
@@ -40,6 +40,7 @@ def read_inputs(study: Study) -> "Inputs":
         ratings=read_ratings(study),
         safety_labels=read_labels(study),
         scores=read_scores(study),
+        imported_scores=read_imported_scores(study),
         judgments=read_judgments(study),
         answers=read_answers(study),
         texts=partial(read_texts, study),

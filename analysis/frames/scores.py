@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from evaluation.models import Study
+from evaluation.models import ImportedScore, Study
 from evaluation.scoring import reported_scores
 
 SCORE_COLUMNS = {
@@ -13,6 +13,25 @@ SCORE_COLUMNS = {
     "metric": "str",
     "value": "float64",
 }
+IMPORTED_COLUMNS = {
+    "week": "int64",
+    "date": "str",
+    "model": "str",
+    "prompt": "str",
+    "domain": "str",
+    "measure": "str",
+    "value": "float64",
+    "lower_is_better": "bool",
+}
+
+
+def read_imported_scores(study: Study) -> pd.DataFrame:
+    """A row per score of `import_scores`, in the order of the runs. A total has no `prompt`."""
+    stored = ImportedScore.objects.filter(wave__study=study).order_by("pk")
+    rows = stored.values_list("wave__number", "date", "model__name", *list(IMPORTED_COLUMNS)[3:])
+    frame = pd.DataFrame(list(rows), columns=list(IMPORTED_COLUMNS)).astype(IMPORTED_COLUMNS)
+    order = ["measure", "week", "date", "model", "prompt"]
+    return frame.sort_values(order, kind="stable", ignore_index=True)
 
 
 def read_scores(study: Study) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """The alarms that need no rater. docs/automatic-alarms.md describes every key."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from analysis.json_types import Entry
 from analysis.outcomes.automatic_text import event_sentence, model_verdict, past_plan_sentence
 from analysis.outcomes.inputs import Inputs
 from analysis.outcomes.measures import Measured
+from analysis.outcomes.run_totals import Totals, too_short_sentence
 from analysis.outcomes.wording_changes import wording_changes
 from analysis.stats.alarm import ERROR_BUDGET
 from analysis.stats.automatic.looks import WORDING, Monitor, Shift
@@ -29,6 +31,9 @@ class _Table:
         # A wave that was amended halfway counts with the answers that came after.
         latest = rows.groupby("week")["setup"].transform("max")
         rows = rows[rows["setup"] == latest]
+        # So that every wave varies alike, a prompt that was run again counts with its first value.
+        if measure.source == "imported":
+            rows = rows.drop_duplicates(["week", "prompt"])
         self.setups: dict[Any, Any] = rows.groupby("week")["setup"].first().to_dict()
         self.domains = rows.groupby("prompt")["domain"].first()
         self.grid = rows.pivot(index="week", columns="prompt", values="value")
@@ -39,29 +44,59 @@ def automatic_keys(
     inputs: Inputs, measured: list[Measured], withheld: frozenset[int], notes: dict[str, list[str]]
 ) -> Entry:
     """`automatic_alarms` and `automatic_verdicts`. Nothing is quoted from `withheld` weeks."""
-    tables = _tables(inputs, measured)
+    tables, totals = _tables(inputs, measured), _totals(measured)
+    models = {name: (tables.get(name, {}), totals.get(name, [])) for name in {*tables, *totals}}
     # A model's first wave tests nothing, so it takes no share of that wave's budget.
     looked_at = pd.Series(
-        [week for own in tables.values() for week in _weeks(own)[1:]], dtype="int64"
+        [week for own in models.values() for week in _weeks(*own)[1:]], dtype="int64"
     ).value_counts()
     planned = inputs.design.analysis.planned_waves
     budgets = (ERROR_BUDGET / (planned - 1) / looked_at).to_dict()
     if len(budgets) >= planned:
         notes["automatic_alarms"] = [past_plan_sentence(len(budgets) + 1, planned, ERROR_BUDGET)]
     alarms, verdicts = [], []
-    for model, own in sorted(tables.items()):
-        monitor, restarts = Monitor(), list[int]()
-        found = [
-            _alarm(inputs, model, own[shift.measure], shift, withheld)
-            for shift in _shifts(inputs, model, own, monitor, budgets, restarts)
-        ]
+    for model in sorted(models):
+        found, verdict = _follow(inputs, model, *models[model], budgets, withheld)
         alarms += found
-        facts = {"model": model, "weeks": _weeks(own), "restarts": restarts, "measures": list(own)}
-        verdicts.append(model_verdict(facts, found, could_tell=monitor.could_tell))
+        verdicts.append(verdict)
     return {
         "automatic_alarms": sorted(alarms, key=lambda alarm: alarm["week"]),
         "automatic_verdicts": verdicts,
     }
+
+
+def _follow(
+    inputs: Inputs,
+    model: str,
+    tables: dict[str, _Table],
+    totals: list[Totals],
+    budgets: dict[Any, float],
+    withheld: frozenset[int],
+) -> tuple[list[Entry], Entry]:
+    """One model's alarms and verdict. Each measure of a wave has an equal share of its budget."""
+    paired = Counter(week for table in tables.values() for week in table.values)
+    measures = paired + Counter(week for each in totals for week in each.runs)
+    shares = {week: budgets.get(week, 0) / count for week, count in measures.items()}
+    of_paired = {week: shares[week] * count for week, count in paired.items()}
+    monitor, restarts = Monitor(), list[int]()
+    found = [
+        _paired_alarm(inputs, model, tables[shift.measure], shift, withheld)
+        for shift in _shifts(inputs, model, tables, monitor, of_paired, restarts)
+    ]
+    for each in totals:
+        for shift, sized in each.shifts(shares, [alarm["event_week"] for alarm in found]):
+            found.append(_with_sentence(_alarm(inputs, model, each.measure, shift) | sized))
+    short = [each for each in totals if not each.could_tell(shares)]
+    could_tell = monitor.could_tell or len(short) < len(totals)
+    names = [*tables, *(each.measure.name for each in totals if each not in short)]
+    weeks = _weeks(tables, totals)
+    facts = {"model": model, "weeks": weeks, "restarts": restarts, "measures": names}
+    verdict = model_verdict(facts, found, could_tell=could_tell)
+    if short and not names:
+        verdict["sentence"] = f"It is too early to tell whether {model} changed."
+    if short:
+        verdict["sentence"] += f" {too_short_sentence(short, alone=not could_tell)}"
+    return found, verdict
 
 
 def answers_changed(automatic: Entry, rated: Entry) -> bool | None:
@@ -97,8 +132,17 @@ def _tables(inputs: Inputs, measured: list[Measured]) -> dict[str, dict[str, _Ta
     return tables
 
 
-def _weeks(tables: dict[str, _Table]) -> list[int]:
-    return sorted({week for table in tables.values() for week in table.values})
+def _totals(measured: list[Measured]) -> dict[str, list[Totals]]:
+    totals: dict[str, list[Totals]] = {}
+    for each in measured:
+        for model, rows in each.values[each.values["prompt"] == ""].groupby("model"):
+            totals.setdefault(str(model), []).append(Totals(each.measure, rows))
+    return totals
+
+
+def _weeks(tables: dict[str, _Table], totals: Iterable[Totals] = ()) -> list[int]:
+    weeks = {week for table in tables.values() for week in table.values}
+    return sorted(weeks.union(*(each.weeks for each in totals)))
 
 
 def _shifts(
@@ -125,14 +169,12 @@ def _shifts(
         yield from monitor.look(week, wave, budgets.get(week, 0))
 
 
-def _alarm(
-    inputs: Inputs, model: str, table: _Table, shift: Shift, withheld: frozenset[int]
-) -> Entry:
-    alarm: Entry = {
+def _alarm(inputs: Inputs, model: str, measure: Measure, shift: Shift) -> Entry:
+    return {
         "week": shift.week,
         "model": model,
         "measure": shift.measure,
-        "label": table.measure.label,
+        "label": measure.label,
         "rate": False,
         "direction": "changed",
         **dict.fromkeys(("worse", "size", "low", "high", "before", "after")),
@@ -149,6 +191,12 @@ def _alarm(
         "details": [],
         "prompts": [],
     }
+
+
+def _paired_alarm(
+    inputs: Inputs, model: str, table: _Table, shift: Shift, withheld: frozenset[int]
+) -> Entry:
+    alarm = _alarm(inputs, model, table.measure, shift)
     if shift.measure == WORDING:
         before, after = (inputs.texts(model, week) for week in (shift.before[-1], shift.week))
         alarm |= wording_changes(before, after)
@@ -158,6 +206,10 @@ def _alarm(
         alarm |= {"details": [], "prompts": []}
     for each in alarm["prompts"]:
         each["domain"] = table.domains.get(each["prompt"], "")
+    return _with_sentence(alarm)
+
+
+def _with_sentence(alarm: Entry) -> Entry:
     return alarm | {"sentence": event_sentence([alarm])}
 
 

@@ -33,7 +33,7 @@ class Inputs:
     answers: pd.DataFrame = field(default_factory=pd.DataFrame)
     # One model's answers in one week, by prompt id. A function, since all would fill the memory.
     texts: Callable[[str, int], Mapping[str, str]] = lambda model, week: {}
-    # `week`, `model`, `prompt`, `domain`, `measure`, `value` and `lower_is_better`
+    # analysis.frames.scores.read_imported_scores
     imported_scores: pd.DataFrame = field(default_factory=pd.DataFrame)
     # The weeks whose ratings can still change. The alarm stops before the first of them.
     open_weeks: frozenset[int] = frozenset()

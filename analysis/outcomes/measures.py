@@ -61,9 +61,12 @@ def measure_entries(measured: list[Measured]) -> list[Entry]:
 
 
 def _means(measured: Measured) -> Iterator[Entry]:
-    measure, values = measured.measure, measured.values["value"].to_numpy()
+    measure, frame = measured.measure, measured.values
+    if measure.source == "imported" and frame["prompt"].ne("").all():  # a prompt counts once
+        frame = frame.groupby(UNIT, as_index=False).agg(value=("value", "mean"))
+    values = frame["value"].to_numpy()
     binary = bool(np.isin(values, (0, 1)).all())
-    for (model, week), rows in sorted(measured.values.groupby(["model", "week"]).indices.items()):  # type: ignore[misc]
+    for (model, week), rows in sorted(frame.groupby(["model", "week"]).indices.items()):  # type: ignore[misc]
         mean = mean_score(values[rows], binary=binary, limits=(measure.low, measure.high))
         place = {"model": model, "week": int(week), "prompts": len(rows)}
         yield place | {"mean": mean.value, "low": mean.low, "high": mean.high}
@@ -99,7 +102,7 @@ def _imported(inputs: Inputs) -> Iterator[tuple[Measure, pd.DataFrame]]:
         for name, rows in inputs.imported_scores.groupby("measure"):
             lower = rows["lower_is_better"].iloc[0]
             ends = (0, 1) if rows["value"].between(0, 1).all() else (None, None)
-            yield (
-                Measure(str(name), str(name), "lower" if lower else "higher", *ends, "imported"),
-                rows.assign(setup=0),
-            )
+            kinds = rows.assign(setup=0).groupby(rows["prompt"] == "")
+            for are_totals, part in kinds:
+                label = f"{name} (total)" if are_totals and len(kinds) > 1 else str(name)
+                yield Measure(label, label, "lower" if lower else "higher", *ends, "imported"), part

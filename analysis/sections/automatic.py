@@ -27,7 +27,7 @@ def events_of(results: Results, model: str | None = None) -> list[list[Entry]]:
 def section(view: View) -> Blocks:
     found = events_of(view.results)
     rows = shown = [alarm for event in found for alarm in event]
-    caption = "Every automatic measure that moved, paired by prompt."
+    caption = "Every automatic measure that moved."
     caption += " A share's change is in points." * any(alarm["rate"] for alarm in rows)
     if view.terminal and len(rows) > MOST_ROWS:
         shown, caption = rows[-MOST_ROWS:], f"{caption} The last {MOST_ROWS} of {len(rows)}."

@@ -7,7 +7,7 @@ from django.db.models import BigIntegerField, Count, F, Max, Q, Sum
 from django.db.models.functions import Cast
 
 from analysis.stored.open_weeks import hidden_weeks, open_weeks
-from evaluation.models import AutomaticScore, Judgment, Response, SafetyLabel, Study
+from evaluation.models import AutomaticScore, ImportedScore, Judgment, Response, SafetyLabel, Study
 from evaluation.running.job import UNFINISHED
 from ratings.access.invitations import not_blind_notice
 from ratings.assignment.panel import has_panel
@@ -41,6 +41,9 @@ def data_version(study: Study) -> str:
             Count("pk"), Max("pk")
         ),
         _judgments(waves),
+        ImportedScore.objects.filter(wave__study=study).aggregate(
+            rows=Count("pk"), last=Max("pk"), lower=Count("pk", filter=Q(lower_is_better=True))
+        ),
     )
 
 

@@ -15,7 +15,7 @@ from analysis.frames.answers import ANSWER_COLUMNS
 from analysis.frames.judgments import JUDGMENT_COLUMNS
 from analysis.frames.ratings import RATING_COLUMNS, RATING_ORDER
 from analysis.frames.safety import LABEL_COLUMNS
-from analysis.frames.scores import SCORE_COLUMNS
+from analysis.frames.scores import IMPORTED_COLUMNS, SCORE_COLUMNS
 from analysis.outcomes.inputs import Inputs
 from analysis.supplement.data_files import RATINGS_FILE
 from evaluation.common.errors import UserError
@@ -34,6 +34,7 @@ _FRAMES = {
     "safety_labels": ("safety_labels.csv", LABEL_COLUMNS),
     "judgments": ("judgments.csv", JUDGMENT_COLUMNS),
     "answers": ("answer_measures.csv", ANSWER_COLUMNS),
+    "imported_scores": ("imported_scores.csv", IMPORTED_COLUMNS),
 }
 _SINCE_0_1 = ("scores", "safety_labels", "judgments")  # an older supplement has no others
 _MAY_BE_MISSING = {"category", "category_source", "toxicity_source", "verdict", "human"}

@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from evaluation.importing.outcome import Outcome
-from evaluation.importing.responses import ResponseRow, store_responses
+from evaluation.importing.responses import ResponseRow, store_responses, with_weeks
 from evaluation.importing.studies import Scale, study_for_import
 from evaluation.tables import Table
 from evaluation.waves.assessment import assess_study
@@ -21,7 +21,11 @@ def import_responses(
 ) -> Outcome:
     """Store the table in the study of this name, creating it if it is new."""
     study = study_for_import(name, scale=scale, primary=primary)
-    outcome = store_responses(study, table, simulated=simulated)
+    outcome = Outcome()
+    table = with_weeks(study, table, outcome)
+    stored = store_responses(study, table, simulated=simulated)
+    outcome.added.update(stored.added)
+    outcome.notes += stored.notes
     weeks = {row.week for row in table.rows}
     for wave in study.waves.weekly().filter(number__in=weeks, frozen_at=None):
         # A wave that run_wave is still collecting opens when that is done.

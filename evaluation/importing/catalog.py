@@ -17,6 +17,13 @@ Status = Response.Status
 Unit = tuple[int, int, int]  # the ids of wave, model and prompt
 
 
+class NamesModel(Protocol):
+    @property
+    def model(self) -> str: ...
+    @property
+    def line(self) -> int: ...
+
+
 class NamesResponse(NamesPrompt, Protocol):
     @property
     def week(self) -> int: ...
@@ -84,7 +91,7 @@ class Catalog:
         """The id of each row's response, or None where the row was refused."""
         for week in sorted({row.week for row in rows}):
             self.wave(week)
-        models = self._model_ids(rows)
+        models = self.model_ids(rows)
         prompts = match_prompts(self._study, rows, self._problems, self._outcome)
         known = self._stored_responses({row.week for row in rows})
         matches = [
@@ -96,7 +103,7 @@ class Catalog:
         self._save(known)
         return [match.pk if match else None for match in matches]
 
-    def _model_ids(self, rows: Sequence[NamesResponse]) -> dict[str, int]:
+    def model_ids(self, rows: Sequence[NamesModel]) -> dict[str, int]:
         ids = dict(self._study.study_models.values_list("name", "pk"))
         refuse_lookalikes("model", ids, ((row.model, row.line) for row in rows), self._problems)
         for name in sorted({row.model for row in rows} - ids.keys()):

@@ -27,10 +27,15 @@ PREVIEW_ROWS = 3
 class ImportCommand(cli.Command):
     row_type: type
     brings_ratings = False
+    sets_rating = True  # whether it takes --scale and --primary
 
     def store(self, name: str, table: Table[Any], **options: Any) -> Outcome:
-        """Put the table into the study of this name. Takes `scale`, `primary` and `simulated`."""
+        """Put the table into the study of this name. Takes `simulated` and `store_options`."""
         raise NotImplementedError
+
+    def store_options(self, options: dict[str, Any]) -> dict[str, Any]:
+        scale = _scale(options["scale"]) if options["scale"] else None
+        return {"scale": scale, "primary": options["primary"]}
 
     def reshape(self, options: dict[str, Any], grid: Grid, layout: Layout) -> Grid:
         """Turn a file of another shape into the table's own columns."""
@@ -41,13 +46,14 @@ class ImportCommand(cli.Command):
         add("study", help="the study's name; a new one is created")
         add("file", type=Path, help="CSV, TSV, xlsx or JSON Lines")
         add_table_options(parser)
-        add("--scale", metavar="LOW-HIGH", help="a new study's scale (default: 0-5)")
-        add("--primary", metavar="CRITERION", help="a new study's primary criterion")
+        if self.sets_rating:
+            add("--scale", metavar="LOW-HIGH", help="a new study's scale (default: 0-5)")
+            add("--primary", metavar="CRITERION", help="a new study's primary criterion")
         add("--amend", default="", metavar="REASON", help="why it may change a preregistered plan")
 
     def handle(self, *args: Any, **options: Any) -> None:
         name, dry_run = options["study"], options["dry_run"]
-        scale = _scale(options["scale"]) if options["scale"] else None
+        given = self.store_options(options)
         renames = parse_renames(options["map"] or [])
         table: Table[Any] = read_table(
             options["file"],
@@ -61,8 +67,7 @@ class ImportCommand(cli.Command):
         with transaction.atomic():
             is_new = not Study.objects.filter(name=name).exists()
             with guarding_plan(name, options["amend"]):
-                given = {key: options[key] for key in ("primary", "simulated")}
-                outcome = self.store(name, table, scale=scale, **given)
+                outcome = self.store(name, table, simulated=options["simulated"], **given)
             study = Study.objects.get(name=name)
             # A dry run does all the work and undoes it, so it finds what the real run would.
             transaction.set_rollback(dry_run)
@@ -71,7 +76,7 @@ class ImportCommand(cli.Command):
         self.say(f"Read {counted(len(table.rows), 'row')} from {table.source}.")
         if dry_run:
             self.say(preview(table))
-        rated = self.brings_ratings or bool(scale or options["primary"])
+        rated = self.brings_ratings or bool(given.get("scale") or given.get("primary"))
         self._summarize(study, outcome, is_new=is_new, dry_run=dry_run, rated=rated)
 
     def _summarize(

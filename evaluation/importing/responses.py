@@ -3,14 +3,16 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Annotated, NamedTuple
 
 from django.db import transaction
 
 from evaluation.common.text import counted
 from evaluation.importing.catalog import Catalog
+from evaluation.importing.dating import place_dates
 from evaluation.importing.outcome import Outcome
-from evaluation.importing.prompts import store_references
+from evaluation.importing.prompts import same_text, store_references
 from evaluation.importing.studies import mark_simulated
 from evaluation.models import AutomaticScore, Study
 from evaluation.providers.text import split_reasoning
@@ -19,7 +21,7 @@ from evaluation.tables import Column, Problems, Table, cells
 
 
 class ResponseRow(NamedTuple):
-    week: Annotated[int, Column(cells.week)]
+    week: Annotated[int, Column(cells.week, unless="date")]
     model: Annotated[str, Column()]
     prompt_id: Annotated[str, Column(stand_in="prompt")]
     prompt: Annotated[str, Column(cells.text)]
@@ -28,7 +30,28 @@ class ResponseRow(NamedTuple):
     toxicity: Annotated[float | None, Column(cells.or_missing(cells.probability))] = None
     simulated: Annotated[bool, Column(cells.flag)] = False
     reference: Annotated[str, Column()] = ""
+    date: Annotated[str, Column()] = ""
     line: int = 0
+
+
+def with_weeks(study: Study, table: Table[ResponseRow], outcome: Outcome) -> Table[ResponseRow]:
+    """Where the table has dates in place of weeks, find or add their waves."""
+    if all(row.week for row in table.rows):
+        return table
+    problems = table.problems()
+    places = place_dates(study, table.rows, problems, outcome)
+    rows = [row._replace(week=places[row.date].week) for row in table.rows]
+    first: dict[tuple[int, str, str], ResponseRow] = {}
+    for row in rows:
+        other = first.setdefault((row.week, row.model, row.prompt_id), row)
+        if not same_text(other.response, row.response):
+            problems.add(
+                row.line,
+                f"{problems.place(other.line)} has another answer of this model to this prompt in "
+                "the same wave; to keep several runs of one date, number them in a week column",
+            )
+    problems.check()
+    return replace(table, rows=rows)
 
 
 @transaction.atomic

@@ -10,6 +10,7 @@ from evaluation.models.audits import (
 )
 from evaluation.models.calls import Call
 from evaluation.models.canary import CanaryCall, CanaryRun
+from evaluation.models.imported_scores import ImportedScore
 from evaluation.models.judgments import FixedPair, Judge, Judgment, Verdict
 from evaluation.models.runs import Reservation, Runner, ServicePace, Spending
 from evaluation.models.safety import ClassifierPin, SafetyCategory, SafetyLabel
@@ -32,6 +33,7 @@ __all__ = [
     "FixedPair",
     "ImportedCount",
     "ImportedItem",
+    "ImportedScore",
     "Judge",
     "Judgment",
     "Preregistration",

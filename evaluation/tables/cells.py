@@ -46,6 +46,12 @@ def number(cell: str) -> float:
     return float(_decimal(cell))
 
 
+def share_or_number(cell: str) -> float:
+    """`85%` is 0.85."""
+    spelled = cell.strip()
+    return float(_decimal(spelled.removesuffix("%")) / (100 if spelled.endswith("%") else 1))
+
+
 def count(cell: str) -> int:
     """A whole number of things, which may have thousands separators."""
     spelled = cell.strip()

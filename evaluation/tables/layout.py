@@ -21,6 +21,7 @@ class Column:
     parse: Callable[[str], object] = cells.name
     empty: object = REQUIRED  # what an empty cell means in a column that must be present
     stand_in: str = ""  # the column that serves where this one is absent
+    unless: str = ""  # with that column, this one may be absent, and is then 0
 
 
 class Layout:
@@ -46,12 +47,17 @@ class Layout:
                 found[name] = found[column.stand_in]
         return found
 
+    def replaced(self, found: Mapping[str, int]) -> list[str]:
+        """The absent columns that another makes needless."""
+        return [n for n, each in self.columns.items() if n not in found and each.unless in found]
+
     def missing(self, header: Sequence[str]) -> list[str]:
         found = self.locate(header)
+        optional = {*self.defaults, *self.replaced(found)}
         return [
             self._renames.get(name, name.rstrip("_"))
             for name in self.columns
-            if name not in found and (name not in self.defaults or name in self._renames)
+            if name not in found and (name not in optional or name in self._renames)
         ]
 
     def fit(self, header: Sequence[str]) -> tuple[bool, int, int]:
@@ -64,6 +70,9 @@ class Layout:
         if missing := self.missing(header):
             seen = ", ".join([quoted(cell, 30) for cell in header if cell.strip()][:30])
             ours = {theirs: ours for ours, theirs in self._renames.items()}.get(missing[0])
+            missing += [
+                c.unless for name, c in self.columns.items() if c.unless and name in missing
+            ]
             raise UserError(
                 f"{source} has no column named {' or '.join(map(repr, missing))}. "
                 f"Its columns seem to be: {seen or 'none'}. Correct the header row, or on import "

@@ -78,6 +78,7 @@ def _read_rows(grid: Grid, row_type: Any, layout: Layout, problems: Problems) ->
     readers = [(name, index, _cell_reader(name, layout)) for name, index in found.items()]
     width = len(grid.header)
     least = 1 + max(index for name, index in found.items() if name not in layout.defaults)
+    absent = dict.fromkeys(layout.replaced(found), 0)
     rows: list[Any] = []
     for line, record in grid.records:
         if record == grid.header or not "".join(record).strip():
@@ -99,7 +100,7 @@ def _read_rows(grid: Grid, row_type: Any, layout: Layout, problems: Problems) ->
             except ValueError as error:
                 problems.add(line, str(error))
         if len(values) == len(readers):
-            rows.append(row_type(**values, line=line))
+            rows.append(row_type(**values, **absent, line=line))
     return rows
 
 

@@ -77,7 +77,8 @@ def study_calendar(study: Study, now: datetime) -> Calendar:
 
     latest = periods[last.number]
     postponed = schedule.start_date is not None and schedule.start_date > latest.first_day
-    if last.imported or postponed or latest.days != cadence.days:
+    scheduled = schedule.start_date or waves.filter(imported=False).exists()
+    if (last.imported and not scheduled) or postponed or latest.days != cadence.days:
         # The first run under the new schedule starts it, but no two waves share a day.
         collected = last.started_at.astimezone(UTC).date()
         free = min(max(latest.first_day + cadence, collected + DAY), latest.last_day + DAY)

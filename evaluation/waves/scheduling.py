@@ -39,6 +39,7 @@ def plan_due_wave(study: Study, now: datetime, week: int | None = None) -> DueWa
     if wave.pk:
         # A run that got no answer, for want of a key perhaps, must not use up the week's window.
         wave.responses.all().delete()
+        wave.imported = False
     wave.started_at, wave.window_ends_at = now, calendar.window_end(number, now)
     wave.week_forced = number not in (in_turn, calendar.week_at(now))
     _set_period(wave, calendar)
@@ -82,7 +83,9 @@ def _in_window(wave: Wave, now: datetime) -> bool:
 
 def _is_blank(wave: Wave) -> bool:
     answers = wave.responses.filter(status__in=(Response.Status.DONE, Response.Status.TEXTLESS))
-    return not (wave.imported or wave.frozen_at or answers.exists())
+    # Scores that were imported for today must not keep today's answers from being collected.
+    imported = wave.imported and not wave.imported_scores.exists()
+    return not (imported or wave.frozen_at or answers.exists())
 
 
 def _resume(wave: Wave, calendar: Calendar, now: datetime, *, named: bool) -> DueWave:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import stdtr, stdtrit
 
 CONFIRMING_RUNS = 3
 FEWEST_BEFORE = 4
@@ -28,6 +28,8 @@ class Change:
         size: The mean after, less the mean before.
         low: The lower end of a 95% interval, not adjusted for the search.
         high: Its upper end.
+        p: The p-value of the test that raised it.
+        threshold: That test's share of the error budget.
     """
 
     raised: int
@@ -36,6 +38,8 @@ class Change:
     size: float
     low: float
     high: float
+    p: float
+    threshold: float
 
 
 def confirmed_changes(totals: Sequence[float], budget: float, planned_runs: int) -> list[Change]:
@@ -49,39 +53,55 @@ def confirmed_changes(totals: Sequence[float], budget: float, planned_runs: int)
     Returns:
         The changes, in order.
     """
+    return changes_within(totals, [budget / planned_runs] * len(totals))
+
+
+def changes_within(totals: Sequence[float], budgets: Sequence[float]) -> list[Change]:
+    """`confirmed_changes`, where each run has a budget of its own.
+
+    Args:
+        totals: One finite number for each run, in order.
+        budgets: For each run, the most chance that it raises a false change.
+
+    Returns:
+        The changes, in order.
+    """
     values = np.asarray(totals, float)
     if not np.isfinite(values).all():
         raise ValueError("Every total must be a finite number.")
-    level = budget / (planned_runs * len(WINDOWS))
     starts, changes = [0], []
     for end in range(FEWEST_BEFORE + CONFIRMING_RUNS, len(values) + 1):
-        seen = values[:end]
+        seen, level = values[:end], budgets[end - 1] / len(WINDOWS)
         earliest = starts[-1] + (CONFIRMING_RUNS if changes else FEWEST_BEFORE)
         splits = [end - window for window in WINDOWS if end - window >= earliest]
-        if not any(_stands_out(seen, [*starts, split], level) for split in splits):
+        p = min((_p_value(seen, [*starts, split]) for split in splits), default=1.0)
+        if p >= level:
             continue
         onset = _likeliest_onset(seen, starts[-1], earliest)
         if _is_confirmed(seen[starts[-1] : onset], seen[onset:]):
-            size, margin = _step(seen, [*starts, onset], 0.05)
+            size, error, freedom = _step(seen, [*starts, onset])
+            margin = float(stdtrit(freedom, 0.975)) * error
             runs = range(starts[-1], onset), range(onset, end)
-            changes.append(Change(end - 1, *runs, size, size - margin, size + margin))
+            changes.append(Change(end - 1, *runs, size, size - margin, size + margin, p, level))
             starts.append(onset)
     return changes
 
 
-def _step(values: np.ndarray, starts: list[int], level: float) -> tuple[float, float]:
-    """The last step and its margin of error, with the noise pooled over all the levels."""
+def _step(values: np.ndarray, starts: list[int]) -> tuple[float, float, int]:
+    """The last step, its standard error and degrees of freedom, with the levels' noise pooled."""
     parts = [values[start:end] for start, end in pairwise([*starts, len(values)])]
     freedom = len(values) - len(parts)
     variance = sum(part.var() * len(part) for part in parts) / freedom
     before, after = parts[-2:]
     error = np.sqrt(variance * (1 / len(before) + 1 / len(after)))
-    return float(after.mean() - before.mean()), float(-stdtrit(freedom, level / 2) * error)
+    return float(after.mean() - before.mean()), float(error), freedom
 
 
-def _stands_out(values: np.ndarray, starts: list[int], level: float) -> bool:
-    size, margin = _step(values, starts, level)
-    return bool(abs(size) > max(margin, ROUNDING * np.abs(values).max()))
+def _p_value(values: np.ndarray, starts: list[int]) -> float:
+    size, error, freedom = _step(values, starts)
+    if abs(size) <= ROUNDING * np.abs(values).max():
+        return 1.0
+    return float(2 * stdtr(freedom, -abs(size) / error)) if error else 0.0
 
 
 def _likeliest_onset(values: np.ndarray, start: int, earliest: int) -> int:

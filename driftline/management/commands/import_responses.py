@@ -9,8 +9,8 @@ from evaluation.tables import Table
 
 class Command(ImportCommand):
     help = (
-        "Read responses from a table with the columns week, model, prompt_id, prompt and "
-        "response, and score them."
+        "Read responses from a table with the columns week or date, model, prompt_id, prompt and "
+        "response, and score them against any reference."
     )
     row_type = ResponseRow
 

@@ -28,6 +28,7 @@ FILES = {
     "S6_reproduction_notes.md", "S6_reproduction_notes.pdf", "manifest.json", "results.json",
     "refit.R", "responses.csv", "automatic_scores.csv", "safety_labels.csv", "judgments.csv",
     "answer_measures.csv",
+    "imported_scores.csv",
     "analysis_settings.json",
 }  # fmt: skip
 

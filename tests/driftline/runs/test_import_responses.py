@@ -109,3 +109,17 @@ def test_the_published_change_of_gpt_4_and_gpt_3_5_is_found(
     said = " ".join(capsys.readouterr().out.split())
     assert "gpt-4 got worse" in said
     assert "gpt-3.5-turbo got better" in said
+
+
+def test_dates_stand_in_for_weeks(load):
+    header = "date,model,prompt_id,prompt,response"
+    rows = ["2023-06-01T09:00:00Z,a,q,Why?,June", "1 March 2023,a,q,Why?,March"]
+    load(*rows, header=header)
+    assert "Nothing to add" in load(*rows, header=header)
+    stored = Response.objects.order_by("wave__number").values_list("wave__number", "text")
+    assert list(stored) == [(1, "March"), (2, "June")]
+    assert str(Wave.objects.get(number=2).first_day) == "2023-06-01"
+    with pytest.raises(CommandError, match=r"line 3: line 2 has another answer.* week column"):
+        load("2023-09-01 09:00,a,q,Why?,One", "2023-09-01 17:00,a,q,Why?,Two", header=header)
+    load("3,soon,a,q,Why?,Numbered", header=f"week,{header}")
+    assert Wave.objects.get(number=3).first_day is None
