@@ -1,12 +1,14 @@
-"""Names of waves in templates: `{{ study|wave:6 }}` is "week 6", or a date."""
+"""A study in templates: `{{ study|wave:6 }}` is "week 6" or a date; also `study|has_panel`."""
 
 from collections.abc import Iterable
 
 from django import template
 
 from evaluation.models import Study
+from ratings.assignment.panel import has_panel
 
 register = template.Library()
+register.filter(has_panel)
 
 
 @register.filter
