@@ -86,6 +86,6 @@ def history_chart(study: Study, model: str) -> Chart:
         weeks=range(first, last + 1),
         limits=(0, 100),
         least_span=0.05,
-        note="The limit is the most that noise explains. A run that learns or fails has no point.",
+        note="The limit is the most that noise explains. Runs that learn or fail are not drawn.",
         unit="run",
     )
