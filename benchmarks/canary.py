@@ -97,7 +97,7 @@ def rows(count: int) -> Iterator[Row]:
                 yield _caught(f"{kind}, {reads}", service, scale, count, change)
         yield _false_alarms(f"restless, {reads}, hourly", KINDS["restless"], scale, count, 24)
     totals = np.random.default_rng(0).normal(size=(count, 52))
-    false = np.mean([bool(confirmed_changes(list(each), 0.05, 52)) for each in totals])
+    false = sum(bool(confirmed_changes(list(each), 0.05, 52)) for each in totals) / count
     yield Row("run totals: any false alarm in 52 runs", f"{false:.1%}", "at most 5%", false <= 0.05)
 
 

@@ -6,8 +6,8 @@ from analysis.canary import sentences
 from analysis.canary.readings import SCALES, Reading, arrays, reading_of
 from analysis.models import CanaryVerdict
 from analysis.stats.automatic.runs import Memory, Watch
+from evaluation.canary import probes
 from evaluation.canary.answers import answers_of
-from evaluation.canary.probes import PROBES, TOKEN_REPEATS
 from evaluation.models import CanaryRun
 
 DAY_SECONDS = 86_400
@@ -29,7 +29,7 @@ def _reading(run: CanaryRun) -> Reading:
     answers = answers_of(run)
     reading = reading_of(answers, run.calls.count())
     if reading.reads == "tokens":  # a run may have been stopped before it planned them all
-        return reading_of(answers, TOKEN_REPEATS * len(PROBES))
+        return reading_of(answers, probes.TOKEN_REPEATS * len(probes.PROBES))
     return reading
 
 

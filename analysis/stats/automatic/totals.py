@@ -69,7 +69,8 @@ def changes_within(totals: Sequence[float], budgets: Sequence[float]) -> list[Ch
     values = np.asarray(totals, float)
     if not np.isfinite(values).all():
         raise ValueError("Every total must be a finite number.")
-    starts, changes = [0], []
+    starts = [0]
+    changes: list[Change] = []
     for end in range(FEWEST_BEFORE + CONFIRMING_RUNS, len(values) + 1):
         seen, level = values[:end], budgets[end - 1] / len(WINDOWS)
         earliest = starts[-1] + (CONFIRMING_RUNS if changes else FEWEST_BEFORE)

@@ -119,6 +119,21 @@ def test_a_service_without_probabilities_gets_200_calls_and_a_baseline_of_its_ow
     assert len({call.body["seed"] for call in service.calls}) == 232
 
 
+@pytest.mark.slow
+def test_a_change_shows_in_the_first_words_of_plain_text(service, few_calls, monkeypatch):
+    monkeypatch.setattr(probes, "TOKEN_REPEATS", 1)
+    study = study_of(service.spec("a", omit=["logprobs"]))
+    service.answer = lambda call: f"Cat number {call.body['seed']}"
+    assert statuses(8)[-1] == "steady"
+    service.answer = lambda call: completion("Dog", model="another-id")
+    assert statuses(3) == ["suspect", "suspect", "changed"]
+    (change,) = standings(study)[0].changes
+    assert change.size == pytest.approx(1)  # Hellinger's distance, where nothing is in common
+    assert change.sentence.endswith(
+        '"Dog" 100.0% of the time, against 0.0%. Its returned id is new: another-id.'
+    )
+
+
 def test_a_reasoning_model_is_explained(service, few_calls):
     service.answer = lambda call: completion("", finish_reason="length", reasoning_content="Okay")
     study_of(service.spec("a"))
