@@ -12,6 +12,7 @@ from evaluation.tables.problems import quoted
 
 LARGEST = 1e15
 _MAY_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_DECIMAL_COMMA = re.compile(r"[^,]*,[^,.]*")
 
 
 class Valued(Protocol):
@@ -28,7 +29,9 @@ def spelled_number(cell: str) -> str:
     try:
         value = cells.share_or_number(cell)
     except ValueError:
-        raise ValueError("is not a number; write it with no unit or thousands separator") from None
+        raise ValueError(
+            "is not a number; write it with no unit, or leave the cell empty"
+        ) from None
     if abs(value) > LARGEST:
         raise ValueError(f"is beyond {LARGEST:g}; use a larger unit")
     return cell.strip()
@@ -41,7 +44,8 @@ def read_values(
     spelled = {row.line: row.value or "" for row in rows}
     values = {line: cells.share_or_number(cell) for line, cell in spelled.items()}
     doubtful = {line: cell for line, cell in spelled.items() if _MAY_BE_THOUSANDS.fullmatch(cell)}
-    decimal_comma = any("," in cell for line, cell in spelled.items() if line not in doubtful)
+    clear = (cell for line, cell in spelled.items() if line not in doubtful)
+    decimal_comma = any(map(_DECIMAL_COMMA.fullmatch, clear))
     for line, cell in doubtful.items():
         if ("," in cell) != decimal_comma:
             problems.add(

@@ -12,6 +12,9 @@ MAX_WEEK = 9999
 MAX_COUNT = 10**9
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[,. '’\u00a0\u202f]\d{3})+")
 _NUMBER = re.compile(r"[-+]?(?:\d{1,30}(?:[.,]\d{0,60})?|[.,]\d{1,60})(?:[eE][-+]?\d{1,3})?")
+_THOUSANDS = re.compile(
+    r"[-+]?[1-9]\d{0,2}([,. '’\u00a0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?"
+)
 _SIGNS = str.maketrans("−－．，", "--.,")
 _WEEK_WORD = re.compile(r"^(?:week|wave|wk|w)[\s_.#-]*", re.IGNORECASE)
 _NOT_AVAILABLE = {"na", "n/a", "#n/a", "nan", "null", "none", "-"}
@@ -47,8 +50,10 @@ def number(cell: str) -> float:
 
 
 def share_or_number(cell: str) -> float:
-    """`85%` is 0.85."""
+    """`85%` is 0.85. Thousands may be set apart where that leaves no doubt: `1,250.5`."""
     spelled = cell.strip()
+    if (found := _THOUSANDS.fullmatch(spelled)) and not _NUMBER.fullmatch(spelled):
+        spelled = spelled.replace(found[1], "")
     return float(_decimal(spelled.removesuffix("%")) / (100 if spelled.endswith("%") else 1))
 
 

@@ -92,8 +92,9 @@ def test_a_study_that_grows_by_the_day_gets_a_year_of_budget(load):
 
 def test_numbers_as_people_write_them(load):
     rows = ["1;a;m;0,5", "2;a;m;62,5 %", "3;a;m;NA", "4;a;m;", "1;a;n;-1,250", "2;a;n;1e3"]
+    rows += ["3;a;n;1.250,5", "4;a;n;1,250,000", "5;a;n;12 500"]
     load(*rows, header="week;model;measure;score", options=["--map", "value=score"])
-    assert stored_values() == [0.5, 0.625, -1.25, 1000]
+    assert stored_values() == [0.5, 0.625, -1.25, 1000, 1250.5, 1_250_000, 12_500]
 
 
 @pytest.mark.parametrize(
