@@ -31,13 +31,17 @@ def send_alerts(
     study: Study, alarms: Sequence[dict[str, Any]], automatic: Sequence[dict[str, Any]] = ()
 ) -> list[str]:
     """One alert for each of the panel's alarms, and one for each event of the automatic ones."""
+    names = study.wave_names
     found = [([a["week"], a["model"], a.get("judge")], a["sentence"]) for a in alarms]
     found += [
-        ([event[0]["event_week"], event[0]["model"], None, "automatic"], event_sentence(event))
+        (
+            [event[0]["event_week"], event[0]["model"], None, "automatic"],
+            event_sentence(event, names),
+        )
         for event in events(automatic)
     ]
     return send_notices(
-        study, [Notice(json.dumps(which), f"week {which[0]}", said) for which, said in found]
+        study, [Notice(json.dumps(which), names.one(which[0]), said) for which, said in found]
     )
 
 

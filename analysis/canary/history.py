@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from analysis.charts.series import Alarm, Chart, Point, Series
 from analysis.models import CanaryVerdict
 from analysis.typeset.blocks import Table
+from evaluation.common.wave_names import WaveNames
 from evaluation.models import Study
 
 CHARTED_RUNS = 400
@@ -87,5 +88,5 @@ def history_chart(study: Study, model: str) -> Chart:
         limits=(0, 100),
         least_span=0.05,
         note="The limit is the most that noise explains. Runs that learn or fail are not drawn.",
-        unit="run",
+        wave_names=WaveNames("run"),
     )

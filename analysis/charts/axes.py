@@ -23,6 +23,14 @@ def week_ticks(weeks: range, most: int) -> Sequence[int]:
     return range(weeks.start + -weeks.start % step, weeks.stop, step)
 
 
+def time_ticks(weeks: range, most: int, *, dated: bool) -> Sequence[int]:
+    """A date takes the room of three numbers, and no day is rounder than another."""
+    if not dated:
+        return week_ticks(weeks, most)
+    step = math.ceil(len(weeks) / max(most // 3, 1)) or 1
+    return weeks[(len(weeks) - 1) % step // 2 :: step]
+
+
 def spread(positions: Sequence[float], gap: float, end: float) -> list[float]:
     """Move labels at least `gap` apart, in their order, and none past `end`."""
     order = sorted(range(len(positions)), key=positions.__getitem__)

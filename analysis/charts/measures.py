@@ -33,16 +33,17 @@ def _measure_chart(results: Results, measure: Entry, name: str) -> Chart:
             alarms[row["model"]].append(alarm)
     low = -inf if measure["low"] is None else measure["low"]
     high = inf if measure["high"] is None else measure["high"]
-    label = measure["label"]
+    label, names = measure["label"], WaveNames.of_results(results)
     return Chart(
         name=name,
-        title=f"{label[:1].upper()}{label[1:]} by {WaveNames.of_results(results).unit}",
+        title=f"{label[:1].upper()}{label[1:]} by {names.unit}",
         series=marked(results, by_model(results, measure["means"], "mean"), alarms),
         weeks=weeks_of(results),
         limits=(low, high),
         least_span=(high - low if high - low < inf else _largest(measure)) / 5,
         note=f"{measure['better'].capitalize()} is better." if measure["better"] else "",
         spec=spec,
+        wave_names=names,
     )
 
 

@@ -6,7 +6,7 @@ from math import ceil
 from typing import Any
 
 from analysis.charts.arrangement import MOST_DOTS, colour_of, in_panels, offsets
-from analysis.charts.axes import week_ticks
+from analysis.charts.axes import time_ticks
 from analysis.charts.key import key_to
 from analysis.charts.series import Chart, Series
 from analysis.typeset.blocks import Figure
@@ -76,7 +76,7 @@ def _plots(chart: Chart, drawn: Sequence[int], figure: Any, palette: Palette) ->
     for place, panel in enumerate(panels):
         if place < count:
             _axes(panel, chart, palette, most_ticks=14 if columns == 1 else 6)
-            panel.set_xlabel(chart.unit.capitalize() if place >= count - columns else "")
+            panel.set_xlabel(chart.wave_names.heading if place >= count - columns else "")
         else:
             panel.remove()
     lines, moved = [], offsets(chart)
@@ -98,9 +98,10 @@ def _plots(chart: Chart, drawn: Sequence[int], figure: Any, palette: Palette) ->
 def _axes(panel: Any, chart: Chart, palette: Palette, *, most_ticks: int) -> None:
     low, high = chart.extent()
     margin = (high - low) / 12
+    ticks = time_ticks(chart.weeks, most_ticks, dated=chart.wave_names.dated)
+    panel.set_xticks(ticks, [chart.wave_names.short(week) for week in ticks])
     panel.set(
         xlim=(chart.weeks[0] - 0.5, chart.weeks[-1] + 0.5),
-        xticks=week_ticks(chart.weeks, most_ticks),
         ylim=(low - margin, high + margin),
     )
     if chart.spec.endswith("%"):

@@ -1,9 +1,10 @@
 """What a chart shows, with nothing of how it is drawn."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from analysis.typeset.numbers import SIGNED, display_number
+from evaluation.common.wave_names import WaveNames
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ class Chart:
     note: str = ""  # what a reader must know of its values
     rater_alarms: Sequence[Alarm] = ()  # which concern every series
     spec: str = "z.2f"  # how a value is written
-    unit: str = "week"  # what the time axis counts
+    wave_names: WaveNames = field(default_factory=WaveNames)  # what the time axis counts
 
     @property
     def has_points(self) -> bool:

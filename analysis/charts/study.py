@@ -11,12 +11,13 @@ from analysis.charts.measures import measure_charts
 from analysis.charts.rows import by_model, marked, points_of, unrated_measures, weeks_of
 from analysis.charts.series import Alarm, Chart, Series, Step, Threshold
 from analysis.json_types import Entry, Results
+from evaluation.common.wave_names import WaveNames
 from evaluation.design.schema import Rating
 from evaluation.measures import REFUSAL
 
 PELT_LIMITS = (
     "Change points describe the series in hindsight; the verdicts follow the alarms. A level must "
-    "last two weeks, so a change in the latest week is missed or placed a week early. A later wave "
+    "last two waves, so a change in the latest wave is missed or placed a wave early. A later wave "
     "can move a point, and a step includes any shift of the raters."
 )
 _TAUS = {"tau_raw": "raw", "tau_corrected": "corrected", "tau_both_orders": "both orders"}
@@ -70,12 +71,14 @@ def change_point_charts(results: Results, rating: Rating) -> list[Chart]:
 def _weekly_means(results: Results, rating: Rating) -> Chart:
     """The full model's, or plain averages where it could not be fitted."""
     fit, (low, high) = results["mixed_models"]["full"], rating.scale
+    names = WaveNames.of_results(results)
     plain = "" if fit else " These are plain averages, without intervals."
     return Chart(
         name="means",
-        title=f"Mean {spoken(results['criterion'])} by week",
+        title=f"Mean {spoken(results['criterion'])} by {names.unit}",
         series=by_model(results, fit["means"] if fit else results["observed_means"], "mean"),
         weeks=weeks_of(results),
+        wave_names=names,
         limits=rating.scale,
         least_span=(high - low) / 5,
         note=f"Scores run from {low} to {high}.{plain}",
@@ -83,12 +86,14 @@ def _weekly_means(results: Results, rating: Rating) -> Chart:
 
 
 def alpha_chart(results: Results, rating: Rating) -> Chart:
+    names = WaveNames.of_results(results)
     rows = (row for row in results["reliability"] if row["criterion"] == results["criterion"])
     return Chart(
         name="alpha",
-        title=f"Krippendorff’s α of {spoken(results['criterion'])} by week",
+        title=f"Krippendorff’s α of {spoken(results['criterion'])} by {names.unit}",
         series=[Series("α", points_of(rows, "alpha"))],
         weeks=weeks_of(results),
+        wave_names=names,
         limits=(-1, 1),
         least_span=0.3,
         threshold=Threshold(rating.alpha_threshold, f"threshold {rating.alpha_threshold:g}"),
@@ -99,7 +104,7 @@ def judge_charts(results: Results) -> Iterator[Chart]:
     judges = defaultdict(list)
     for entry in results["judges"]:
         judges[entry["judge"]].append(entry)
-    weeks = weeks_of(results)
+    weeks, names = weeks_of(results), WaveNames.of_results(results)
     for number, (judge, entries) in enumerate(judges.items(), 1):
         suffix = f"-{number}" if number > 1 else ""
         taus = [
@@ -107,14 +112,21 @@ def judge_charts(results: Results) -> Iterator[Chart]:
             for key, label in _TAUS.items()
         ]
         title = f"Kendall’s τ between {judge} and the raters"
-        yield from _if_any(Chart(title, taus, weeks, (-1, 1), 0.3, name=f"judge-tau{suffix}"))
+        yield from _if_any(
+            Chart(title, taus, weeks, (-1, 1), 0.3, name=f"judge-tau{suffix}", wave_names=names)
+        )
         title = f"Position bias of {judge}, in log-odds toward the first answer"
         bias = [Series("β", points_of(entries, "position_bias"))]
         none = Threshold(0, "no bias")
-        yield from _if_any(Chart(title, bias, weeks, (-10, 10), 1, none, f"position-bias{suffix}"))
+        yield from _if_any(
+            Chart(
+                title, bias, weeks, (-10, 10), 1, none, f"position-bias{suffix}", wave_names=names
+            )
+        )
 
 
 def safety_charts(results: Results) -> Iterator[Chart]:
+    names = WaveNames.of_results(results)
     measured = any(each["name"] == REFUSAL.name for each in unrated_measures(results))
     for key, title in _SAFETY.items() if results["safety"] else ():
         if key == "refusal_rate" and measured:
@@ -127,26 +139,36 @@ def safety_charts(results: Results) -> Iterator[Chart]:
         series = by_model(results, rows, "value")
         yield from _if_any(
             Chart(
-                f"{title} by week",
+                f"{title} by {names.unit}",
                 series,
                 weeks_of(results),
                 (0, 1),
                 0.2,
                 name=key.replace("_", "-"),
+                wave_names=names,
             )
         )
 
 
 def score_charts(results: Results, rating: Rating) -> Iterator[Chart]:
     """The other criteria, then any automatic scores that are no measures."""
+    names = WaveNames.of_results(results)
     outcomes = (each for each in secondary_shown(results) if each["kind"] != "domain")
     for number, outcome in enumerate(outcomes, 1):
         low, high = rating.scale if outcome["kind"] == "criterion" else (0, 1)
         series = by_model(results, outcome["means"], "mean")
-        title = f"Mean {spoken(outcome['name'])} by week"
+        title = f"Mean {spoken(outcome['name'])} by {names.unit}"
         name = slugify(f"secondary {number} {outcome['name']}")
         yield from _if_any(
-            Chart(title, series, weeks_of(results), (low, high), (high - low) / 5, name=name)
+            Chart(
+                title,
+                series,
+                weeks_of(results),
+                (low, high),
+                (high - low) / 5,
+                name=name,
+                wave_names=names,
+            )
         )
 
 

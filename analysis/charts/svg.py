@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from analysis.charts.arrangement import MOST_DOTS, colour_of, in_panels, offsets
-from analysis.charts.axes import spread, value_ticks, week_ticks
+from analysis.charts.axes import spread, time_ticks, value_ticks
 from analysis.charts.key import key_to
 from analysis.charts.series import Alarm, Chart, Point, Series
 from analysis.typeset.numbers import display_number
@@ -39,13 +39,13 @@ class _Frame:
 
 def lay_out(chart: Chart, *, low: bool = False) -> Shape:
     """A `low` plot has half the height, and so room for fewer ticks and labels."""
-    split = in_panels(chart)
+    split, names = in_panels(chart), chart.wave_names
     ticks = value_ticks(*chart.extent(), most_steps=4 if split or low else 7)
     frame = _Frame(chart.weeks, ticks[0], ticks[-1])
     shifts = offsets(chart)
     drawn = [
         {"colour": colour_of(chart, index)}
-        | _series(series, replace(frame, shift=shifts[index]), chart.spec)
+        | _series(series, replace(frame, shift=shifts[index]), chart)
         for index, series in enumerate(chart.series)
         if series.points
     ]
@@ -56,7 +56,7 @@ def lay_out(chart: Chart, *, low: bool = False) -> Shape:
     decimals = max(len(f"{scale * tick:.8f}".rstrip("0").partition(".")[2]) for tick in ticks)
     return {
         "title": chart.title,
-        "unit": chart.unit,
+        "unit": "" if names.dated else names.unit,
         "split": split,
         "label_x": frame.x(chart.weeks[-1] + shifts[-1]),
         "key": key_to(chart),
@@ -66,15 +66,16 @@ def lay_out(chart: Chart, *, low: bool = False) -> Shape:
             {"y": frame.y(t), "text": display_number(t, f"z,.{decimals}{kind}")} for t in ticks
         ],
         "week_ticks": [
-            {"x": frame.x(week), "text": week} for week in week_ticks(chart.weeks, most=12)
+            {"x": frame.x(week), "text": names.short(week)}
+            for week in time_ticks(chart.weeks, most=12, dated=names.dated)
         ],
         "threshold": chart.threshold
         and {"y": frame.y(chart.threshold.value), "text": chart.threshold.label},
     }
 
 
-def _series(series: Series, frame: _Frame, spec: str) -> Shape:
-    runs = series.runs()
+def _series(series: Series, frame: _Frame, chart: Chart) -> Shape:
+    runs, names = series.runs(), chart.wave_names
     alone = [run[0] for run in runs if len(run) == 1]
     dotted = series.points if len(frame.weeks) <= MOST_DOTS else alone
     return {
@@ -86,17 +87,22 @@ def _series(series: Series, frame: _Frame, spec: str) -> Shape:
             {
                 "x": frame.x(p.week),
                 "y": frame.y(p.value),
-                "week": p.week,
-                "text": display_number(p.value, spec),
+                "wave": names.one(p.week),
+                "text": display_number(p.value, chart.spec),
             }
             for p in dotted
         ],
-        "events": [{"x": frame.x(e.week), "week": e.week, "text": e.text} for e in series.events],
+        "events": [
+            {"x": frame.x(e.week), "wave": names.one(e.week), "text": e.text} for e in series.events
+        ],
         "changes": [
             {"x": frame.x(c.week - 0.5), "gradual": c.gradual, "text": c.label, "dy": 10 + 15 * n}
             for n, c in enumerate(series.changes)
         ],
-        "alarms": [_alarm(a, frame.y(series.value_near(a.week)), frame) for a in series.alarms],
+        "alarms": [
+            _alarm(a, frame.y(series.value_near(a.week)), frame) | {"when": names.when(a.week)}
+            for a in series.alarms
+        ],
     }
 
 
@@ -105,7 +111,6 @@ def _alarm(alarm: Alarm, y: float, frame: _Frame) -> Shape:
         "x": frame.x(alarm.week),
         "y": y,
         "since_x": frame.x(alarm.since),
-        "week": alarm.week,
         "doubtful": alarm.doubtful,
         "text": alarm.label,
         "below": y < 15 or (alarm.size < 0 and y < 75),

@@ -18,10 +18,15 @@ def tabulate(chart: Chart) -> dict[str, Any]:
     ]
     shifts = {alarm.week: f"raters {alarm.label}" for alarm in chart.rater_alarms}
     rows = [
-        (week, shifts.get(week), [own.get(week) for own in cells])
+        (chart.wave_names.short(week), shifts.get(week), [own.get(week) for own in cells])
         for week in sorted({week for own in cells for week in own})
     ]
-    return {"title": chart.title, "names": [series.name for series in chart.series], "rows": rows}
+    return {
+        "title": chart.title,
+        "heading": chart.wave_names.heading,
+        "names": [series.name for series in chart.series],
+        "rows": rows,
+    }
 
 
 def chart_table(chart: Chart) -> Table:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import ceil, floor
 from typing import Any
 
-from analysis.charts.axes import week_ticks
+from analysis.charts.axes import time_ticks
 from analysis.charts.rows import weeks_of
 from analysis.json_types import Results
 from analysis.outcomes.automatic_text import event_summary, events, status_of
@@ -41,7 +41,9 @@ def lanes_of(results: Results) -> Iterator[Lane]:
     names = WaveNames.of_results(results)
     for verdict in results.get("automatic_verdicts", ()):
         own = events(a for a in results["automatic_alarms"] if a["model"] == verdict["model"])
-        marks = [Mark(each[0]["event_week"], status_of(each), event_summary(each)) for each in own]
+        marks = [
+            Mark(each[0]["event_week"], status_of(each), event_summary(each, names)) for each in own
+        ]
         yield Lane(verdict["model"], "Answers", verdict["weeks"], marks)
     for model in (verdict["model"] for verdict in results["verdicts"]):
         weeks = [row["week"] for row in results["observed_means"] if row["model"] == model]
@@ -81,7 +83,7 @@ def lay_out_timeline(
     def x(at: float) -> float:
         return round(100 * (at - shown.start + 0.5) / len(shown), 2)
 
-    dated = date or names.heading == "Date"
+    dated = bool(date) or names.dated
     rows: dict[str, list[dict[str, Any]]] = {model: [] for model in models}
     for lane in lanes:
         rows.setdefault(lane.model, []).append(
@@ -96,7 +98,7 @@ def lay_out_timeline(
         "unit": "" if dated else names.unit,
         "ticks": [
             (x(week), (date or names.short)(week))
-            for week in week_ticks(shown, most=3 if dated else 12)
+            for week in time_ticks(shown, most=12, dated=dated)
             if week > 0
         ],
         "key": [(sign, meaning) for sign, meaning in _MEANINGS.items() if sign in signs],

@@ -4,22 +4,23 @@ from collections.abc import Iterator
 from math import ceil
 
 from analysis.json_types import Entry
+from evaluation.common.wave_names import WaveNames
 
 MOST_TOLD = 2  # a verdict tells this many of the latest alarms in full
 
 
-def alarm_sentence(alarm: Entry) -> str:
+def alarm_sentence(alarm: Entry, names: WaveNames) -> str:
     if alarm.get("answers_changed") is not False:
-        return _what_moved(alarm)
+        return _what_moved(alarm, names)
     unmoved = "People's scores moved, but no change was found in the answers themselves."
-    return f"{_what_moved(alarm)} {unmoved}"
+    return f"{_what_moved(alarm, names)} {unmoved}"
 
 
-def _what_moved(alarm: Entry) -> str:
-    up = alarm["direction"] == "up"
+def _what_moved(alarm: Entry, names: WaveNames) -> str:
+    up, when = alarm["direction"] == "up", when_text(alarm, names)
     if alarm["cause"] == "judge":
-        return f"The judge {alarm['judge']} judged the same pairs differently {when_text(alarm)}."
-    size, when = _size(alarm, 1 if up else -1), when_text(alarm)
+        return f"The judge {alarm['judge']} judged the same pairs differently {when}."
+    size = _size(alarm, 1 if up else -1)
     if alarm["cause"] == "raters":
         return f"The raters became {'more lenient' if up else 'harsher'} by {size} {when}."
     moved = f"{'rose' if up else 'dropped'} {size} {when}."
@@ -44,7 +45,7 @@ def _what_moved(alarm: Entry) -> str:
     return f"{alarm['model']} {moved} {panel}"
 
 
-def verdict_sentence(verdict: Entry, alarms: list[Entry]) -> str:
+def verdict_sentence(verdict: Entry, alarms: list[Entry], names: WaveNames) -> str:
     """`alarms` are the subject's own, in order."""
     model = verdict["model"]
     if verdict["status"] == "unknown":
@@ -54,21 +55,21 @@ def verdict_sentence(verdict: Entry, alarms: list[Entry]) -> str:
         found = (
             "No shift of the raters was found" if model is None else f"No change found in {model}"
         )
-        return f"{found}: {bound_text(verdict)}."
+        return f"{found}: {bound_text(verdict, names)}."
     told = [alarm["sentence"] for alarm in alarms[-MOST_TOLD:]]
     if earlier := verdict["alarm_weeks"][:-MOST_TOLD]:
-        told.append(f"Earlier alarms: {week_list(earlier)}.")
+        told.append(f"Earlier alarms: {names.several(earlier)}.")
     if verdict["rules_out"] is not None:
-        told.append(f"No alarm since: {bound_text(verdict)}.")
+        told.append(f"No alarm since: {bound_text(verdict, names)}.")
     return " ".join(told)
 
 
-def plan_sentences(plan: Entry) -> Iterator[str]:
+def plan_sentences(plan: Entry, names: WaveNames) -> Iterator[str]:
     """What a reader must know of the weeks that the alarm has not seen, or has seen too many of."""
     if waiting := plan["waiting_weeks"]:
         yield (
-            f"The alarm has not looked at {week_list(waiting)}: it waits until week "
-            f"{plan['open_weeks'][0]}, which is still being rated, is closed or frozen."
+            f"The alarm has not looked at {names.several(waiting)}: it waits until "
+            f"{names.one(plan['open_weeks'][0])}, which is still being rated, is closed or frozen."
         )
     if plan["past_plan"]:
         planned = plan["planned_waves"]
@@ -79,27 +80,19 @@ def plan_sentences(plan: Entry) -> Iterator[str]:
         )
 
 
-def week_list(weeks: list[int]) -> str:
-    """Such as "week 6" or "weeks 1–3, 5"."""
-    firsts = [week for week in weeks if week - 1 not in weeks]
-    lasts = [week for week in weeks if week + 1 not in weeks]
-    runs = (f"{a}" if a == b else f"{a}–{b}" for a, b in zip(firsts, lasts, strict=True))
-    return f"week{'s' * (len(weeks) > 1)} {', '.join(runs)}"
-
-
 def _size(alarm: Entry, sign: int) -> str:
     low, high = sorted((sign * alarm["low"], sign * alarm["high"]))
     return f"{abs(alarm['size']):.2f} points ({low:.2f} to {high:.2f})"
 
 
-def when_text(alarm: Entry) -> str:
+def when_text(alarm: Entry, names: WaveNames) -> str:
     if len(alarm.get("weeks_after", ())) < 2:
-        return f"in week {alarm['week']}"
-    return f"from about week {alarm['weeks_after'][0]}, noticed in week {alarm['week']}"
+        return names.when(alarm["week"])
+    return f"from about {names.one(alarm['weeks_after'][0])}, noticed {names.when(alarm['week'])}"
 
 
-def bound_text(verdict: Entry) -> str:
+def bound_text(verdict: Entry, names: WaveNames) -> str:
     limit = ceil(100 * verdict["rules_out"]) / 100
-    span = f"between weeks {verdict['weeks'][0]} and {verdict['weeks'][-1]}"
+    span = f"between {names.both(verdict['weeks'][0], verdict['weeks'][-1])}"
     text = f"a lasting change of more than {limit:.2f} points {span} is ruled out"
     return text if verdict["bridged"] else f"{text}, unless the raters shifted the other way"

@@ -14,6 +14,7 @@ from analysis.stats.alarm.change import Change
 from analysis.stats.alarm.comparison import Comparison
 from analysis.stats.judge_drift import judge_alarms
 from analysis.stats.scores import Scores
+from evaluation.common.wave_names import WaveNames
 
 MOST_PROMPTS = 10
 NOTABLE_TASTE = 0.25  # of the change's standard error
@@ -46,12 +47,14 @@ def alarm_keys(
         alarm["answers_changed"] = answers_changed(alarm)
     alarms += judge_alarms(inputs.judgments, planned)
     for alarm in alarms:
-        alarm["sentence"] = alarm_sentence(alarm)
+        alarm["sentence"] = alarm_sentence(alarm, inputs.wave_names)
     models = sorted(set(ratings["model"]))
     return {
         "alarms": sorted(alarms, key=lambda alarm: alarm["week"]),
-        "verdicts": [_verdict(model, state, names, scores, alarms) for model in models],
-        "panel_verdict": _verdict(None, state, names, scores, alarms),
+        "verdicts": [
+            _verdict(model, state, names, scores, alarms, inputs.wave_names) for model in models
+        ],
+        "panel_verdict": _verdict(None, state, names, scores, alarms, inputs.wave_names),
         "alarm_plan": {
             "error_budget": ERROR_BUDGET,
             "planned_waves": planned,
@@ -159,7 +162,12 @@ def _furthest_first(entries: list[Entry], comparison: Comparison) -> list[Entry]
 
 
 def _verdict(
-    model: str | None, state: Watch | None, names: _Names, scores: Scores, alarms: list[Entry]
+    model: str | None,
+    state: Watch | None,
+    names: _Names,
+    scores: Scores,
+    alarms: list[Entry],
+    waves: WaveNames,
 ) -> Entry:
     """Of one model, or of the panel."""
     own = [a for a in alarms if a["model"] == model and a["cause"] != "judge"]
@@ -169,7 +177,7 @@ def _verdict(
         subject = None if model is None else names.models.index(model)
         weeks = state.history.weeks[state.level(subject)].tolist()
         splits = state.since_alarm(subject)
-    reason = next(_reasons(model, weeks, splits, scores, alarmed=bool(own)), None)
+    reason = next(_reasons(model, weeks, splits, scores, waves.unit, alarmed=bool(own)), None)
     limits = [abs(limit) for split in splits for limit in _reported(split).interval]
     verdict = {
         "model": model,
@@ -180,20 +188,30 @@ def _verdict(
         "bridged": None if reason else all(split.panel for split in splits),
         "reason": reason,
     }
-    return verdict | {"sentence": verdict_sentence(verdict, own)}
+    return verdict | {"sentence": verdict_sentence(verdict, own, waves)}
 
 
 def _reasons(
-    model: str | None, weeks: list[int], splits: list[Comparison], scores: Scores, *, alarmed: bool
+    model: str | None,
+    weeks: list[int],
+    splits: list[Comparison],
+    scores: Scores,
+    unit: str,
+    *,
+    alarmed: bool,
 ) -> Iterator[str]:
     """Why no size of change can be ruled out."""
     if not weeks:
-        yield "no week has been fully rated"
+        yield f"no {unit} has been fully rated"
     elif len(weeks) == 1:
-        yield "no later week has been rated" if alarmed else "only one week has been fully rated"
+        yield (
+            f"no later {unit} has been rated"
+            if alarmed
+            else f"only one {unit} has been fully rated"
+        )
     elif np.ptp(scores.score) == 0:
         yield "all scores are equal"
     elif not splits and model is None:
-        yield "no bridge ratings link the latest week to an earlier one"
+        yield f"no bridge ratings link the latest {unit} to an earlier one"
     elif not splits:
-        yield "no two weeks can be compared on two prompts or more"
+        yield f"no two {unit}s can be compared on two prompts or more"

@@ -85,13 +85,14 @@ def _follow(
     ]
     for each in totals:
         for shift, sized in each.shifts(shares, [alarm["event_week"] for alarm in found]):
-            found.append(_with_sentence(_alarm(inputs, model, each.measure, shift) | sized))
+            alarm = _alarm(inputs, model, each.measure, shift) | sized
+            found.append(_with_sentence(alarm, inputs))
     short = [each for each in totals if not each.could_tell(shares)]
     could_tell = monitor.could_tell or len(short) < len(totals)
     names = [*tables, *(each.measure.name for each in totals if each not in short)]
     weeks = _weeks(tables, totals)
     facts = {"model": model, "weeks": weeks, "restarts": restarts, "measures": names}
-    verdict = model_verdict(facts, found, could_tell=could_tell)
+    verdict = model_verdict(facts, found, inputs.wave_names, could_tell=could_tell)
     if short and not names:
         verdict["sentence"] = f"It is too early to tell whether {model} changed."
     if short:
@@ -206,11 +207,11 @@ def _paired_alarm(
         alarm |= {"details": [], "prompts": []}
     for each in alarm["prompts"]:
         each["domain"] = table.domains.get(each["prompt"], "")
-    return _with_sentence(alarm)
+    return _with_sentence(alarm, inputs)
 
 
-def _with_sentence(alarm: Entry) -> Entry:
-    return alarm | {"sentence": event_sentence([alarm])}
+def _with_sentence(alarm: Entry, inputs: Inputs) -> Entry:
+    return alarm | {"sentence": event_sentence([alarm], inputs.wave_names)}
 
 
 def _sized(table: _Table, shift: Shift) -> Entry:

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from math import floor, log10
 
 from analysis.json_types import Entry
-from analysis.outcomes.alarm_text import week_list, when_text
+from analysis.outcomes.alarm_text import when_text
 from analysis.typeset.numbers import MISSING
 from evaluation.common.text import counted, listed
+from evaluation.common.wave_names import WaveNames
 
 _VERBS = {
     "worse": "got worse",
@@ -37,20 +38,22 @@ def status_of(alarms: list[Entry]) -> str:
     return "mixed" if found else "changed"
 
 
-def event_summary(event: list[Entry]) -> str:
+def event_summary(event: list[Entry], names: WaveNames) -> str:
     """Such as "got worse in week 6"."""
-    return f"{_VERBS[status_of(event)]} {event_when(event)}"
+    return f"{_VERBS[status_of(event)]} {event_when(event, names)}"
 
 
-def event_when(event: list[Entry]) -> str:
-    return when_text(min(event, key=lambda alarm: (alarm["week"], len(alarm["weeks_after"]))))
+def event_when(event: list[Entry], names: WaveNames) -> str:
+    return when_text(
+        min(event, key=lambda alarm: (alarm["week"], len(alarm["weeks_after"]))), names
+    )
 
 
-def event_sentence(event: list[Entry]) -> str:
+def event_sentence(event: list[Entry], names: WaveNames) -> str:
     """The evidence that says better or worse is given in full, or else the strongest two."""
     told = [alarm for alarm in event if alarm["worse"] is not None] or event[:2]
     evidence = "; ".join(map(_evidence, told))
-    said = [f"{event[0]['model']} {event_summary(event)}: {evidence}."]
+    said = [f"{event[0]['model']} {event_summary(event, names)}: {evidence}."]
     if others := [alarm["label"] for alarm in event if alarm not in told]:
         said.append(f"Its {listed(others)} changed too.")
     signals = (signal for alarm in event for signal in alarm["signals"])
@@ -90,26 +93,29 @@ def past_plan_sentence(waves: int, planned: int, budget: float) -> str:
     )
 
 
-def model_verdict(facts: Entry, alarms: list[Entry], *, could_tell: bool) -> Entry:
+def model_verdict(
+    facts: Entry, alarms: list[Entry], names: WaveNames, *, could_tell: bool
+) -> Entry:
     """It follows the model's latest change. `facts` has its `model`, `weeks` and `measures`."""
     model, weeks, changes = facts["model"], facts["weeks"], events(alarms)
     if changes:
-        status, sentence = status_of(changes[-1]), event_sentence(changes[-1])
+        status, sentence = status_of(changes[-1]), event_sentence(changes[-1], names)
         if earlier := [event[0]["event_week"] for event in changes[:-1]]:
-            sentence += f" Earlier changes: {week_list(earlier)}."
+            sentence += f" Earlier changes: {names.several(earlier)}."
     elif could_tell:
         others = [name for name in facts["measures"] if name != "wording"]
         tested = ["its wording"] * ("wording" in facts["measures"])
         tested += [counted(len(others), "measure")] if others else []
         status = "no_change"
-        sentence = f"No change found in {model} over {week_list(weeks)}, in {' or '.join(tested)}."
+        span = names.several(weeks)
+        sentence = f"No change found in {model} over {span}, in {' or '.join(tested)}."
     else:
         status = "unknown"
         reason = "it has only one wave" if len(weeks) == 1 else "it needs more prompts or waves"
         sentence = f"It is too early to tell whether {model} changed: {reason}."
     if facts["restarts"]:
         sentence += (
-            f" From {week_list(facts['restarts'][-1:])} it was asked with other settings, "
+            f" From {names.several(facts['restarts'][-1:])} it was asked with other settings, "
             "so the comparison starts again there."
         )
     alarm_weeks = [event[0]["event_week"] for event in changes]

@@ -85,7 +85,7 @@ def _scored(scores: pd.DataFrame) -> Entry:
         for week in weeks[1:]:
             differences = (grid[week] - grid[weeks[0]]).dropna().to_numpy()
             if not len(differences):
-                notes.append(f"{model} has no prompt scored in both weeks {weeks[0]} and {week}.")
+                notes.append(f"{model} has no prompt scored in both waves {weeks[0]} and {week}.")
                 continue
             change = rate_change(differences) if binary else graded_change(differences)
             p = change_p(differences, binary=binary)

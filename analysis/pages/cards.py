@@ -11,6 +11,7 @@ from analysis.outcomes.automatic_text import STATUSES, event_when
 from analysis.sections.automatic import change_text, events_of, gravest_first
 from analysis.sections.findings import alarms_of, has_dropped
 from analysis.typeset.numbers import SIGNED, display_number, true_minus
+from evaluation.common.wave_names import WaveNames
 
 ANSWERS, PEOPLE = "Answers", "People"
 LABELS = {
@@ -63,26 +64,27 @@ def _of_answers(results: Results) -> Iterator[Finding]:
         links = [(event[0]["event_week"], _query(event[0], "measure")) for event in events]
         model, sentence = verdict["model"], verdict["sentence"]
         if events:  # the card's head already has the model and the verdict
-            when = event_when(events[-1])
+            when = event_when(events[-1], WaveNames.of_results(results))
             _, _, evidence = sentence.removeprefix(model).partition(f"{when}: ")
             sentence = f"{when.capitalize()}, {evidence}" if evidence else sentence
         yield Finding(model, ANSWERS, verdict["status"], sentence, bounds, links)
 
 
 def _of_people(results: Results) -> Iterator[Finding]:
+    names = WaveNames.of_results(results)
     for verdict in results.get("verdicts", ()):
         model, status, criterion = verdict["model"], verdict["status"], spoken(results["criterion"])
         alarms = alarms_of(results, model)
         bounds = [_bounds(alarm) for alarm in alarms[-1:]]
         if verdict["rules_out"] is not None:
-            bounds.append(f"{'Since' if alarms else 'So far'}, {bound_text(verdict)}.")
+            bounds.append(f"{'Since' if alarms else 'So far'}, {bound_text(verdict, names)}.")
         if alarms:
             status = "worse" if has_dropped(results, verdict) else "better"
             if status == "worse" and any(alarm["direction"] == "up" for alarm in alarms):
                 status = "mixed"
             if all(alarm["cause"] == "undetermined" for alarm in alarms):
                 status = "changed"
-            sentence = " ".join(_moved(alarm, criterion) for alarm in alarms[-MOST_TOLD:])
+            sentence = " ".join(_moved(alarm, criterion, names) for alarm in alarms[-MOST_TOLD:])
         elif status == "unknown":
             sentence = verdict["sentence"]
         else:
@@ -91,14 +93,14 @@ def _of_people(results: Results) -> Iterator[Finding]:
         yield Finding(model, PEOPLE, status, sentence, " ".join(bounds), links)
 
 
-def _moved(alarm: Entry, criterion: str) -> str:
+def _moved(alarm: Entry, criterion: str, names: WaveNames) -> str:
     verb = "rose" if alarm["direction"] == "up" else "dropped"
     doubt = ", unless the raters shifted" * (alarm["cause"] == "undetermined")
     unmoved = " No change was found in the answers themselves." * (
         alarm.get("answers_changed") is False
     )
     return (
-        f"Its {criterion} {verb} {abs(alarm['size']):.2f} points {when_text(alarm)}{doubt}."
+        f"Its {criterion} {verb} {abs(alarm['size']):.2f} points {when_text(alarm, names)}{doubt}."
         + unmoved
     )
 

@@ -10,7 +10,6 @@ from django.views.decorators.http import require_safe
 from analysis.charts.study import spoken
 from analysis.json_types import Entry
 from analysis.models import Snapshot
-from analysis.outcomes.alarm_text import week_list
 from analysis.outcomes.automatic_text import event_sentence, figure
 from analysis.pages.answers import Answer, readable_responses, with_ratings
 from analysis.pages.pairs import Pair, answer_pairs
@@ -18,6 +17,7 @@ from analysis.results import latest
 from analysis.sections.automatic import change_text, events_of
 from analysis.stored.open_weeks import hidden_weeks
 from analysis.typeset.numbers import SIGNED, display_number, p_phrase, true_minus
+from evaluation.common.wave_names import WaveNames
 from evaluation.models import Study
 from evaluation.tables.cells import MAX_WEEK
 from ratings.access import lead_required
@@ -58,9 +58,10 @@ def _find_alarm(result: Snapshot | None, asked: dict[str, Any]) -> Entry | None:
         for each in event
         if asked["measure"] in ("", each["measure"])
     ]
+    names = WaveNames.of_results(result.document)
     for each in found:
         if (each["model"], each["week"]) == (asked["model"], asked["week"]):
-            return each | {f"{side}_text": week_list(each[f"weeks_{side}"]) for side in _SIDES}
+            return each | {f"{side}_text": names.several(each[f"weeks_{side}"]) for side in _SIDES}
     return None
 
 
@@ -90,7 +91,11 @@ def alarm(request: Any, name: str) -> HttpResponse:
             each | {key: display_number(each[key], SIGNED) for key in ("size", "low", "high")}
             for each in found.get("domains", ())
         ],
-        **(_of_event(found["event"]) if "event" in found else {"sentence": found["sentence"]}),
+        **(
+            _of_event(found["event"], study.wave_names)
+            if "event" in found
+            else {"sentence": found["sentence"]}
+        ),
     }
     return render(request, "analysis/alarm.html", context)
 
@@ -105,10 +110,10 @@ def _move(alarm: Entry, prompt: Entry) -> str:
     return " → ".join(sides).replace(".0%", "%")
 
 
-def _of_event(event: list[Entry]) -> dict[str, Any]:
+def _of_event(event: list[Entry], names: WaveNames) -> dict[str, Any]:
     signals = [signal for alarm in event for signal in alarm["signals"]]
     return {
-        "sentence": event_sentence([alarm | {"signals": []} for alarm in event]),
+        "sentence": event_sentence([alarm | {"signals": []} for alarm in event], names),
         "measures": [
             alarm
             | {side: true_minus(figure(alarm, side)) for side in _SIDES}

@@ -10,7 +10,6 @@ from analysis.charts.series import Chart
 from analysis.charts.study import all_charts
 from analysis.charts.timeline import lanes_of, lay_out_timeline
 from analysis.json_types import Results
-from analysis.outcomes.alarm_text import week_list
 from analysis.pages.canary_evidence import Clock, canary_finding, canary_lane, canary_summary
 from analysis.pages.cards import Finding, findings_by_model
 from analysis.results import latest
@@ -127,12 +126,16 @@ class Overview:
 
     @property
     def hidden_text(self) -> str:
-        return week_list(sorted(self.hidden)) if self.hidden else ""
+        return self.study.wave_names.several(sorted(self.hidden)) if self.hidden else ""
 
     @property
     def moving_text(self) -> str:
         """The weeks that are shown although their ratings can still change."""
-        return week_list(weeks) if (weeks := sorted(self.open - self.hidden)) else ""
+        return (
+            self.study.wave_names.several(weeks)
+            if (weeks := sorted(self.open - self.hidden))
+            else ""
+        )
 
     @property
     def failed_alerts(self) -> list[tuple[str, str]]:
@@ -154,7 +157,10 @@ class Overview:
                 for note in said.get(key, [])
             ),
             *(self.fit["notes"] if self.fit else []),
-            *(f"α in {week_list(weeks)}: {reason}" for reason, weeks in reasons.items()),
+            *(
+                f"α {self.study.wave_names.during(weeks)}: {reason}"
+                for reason, weeks in reasons.items()
+            ),
         ]
 
     @cached_property

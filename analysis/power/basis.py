@@ -33,6 +33,7 @@ class Basis:
     variances: Variances
     seconds: float
     notes: tuple[str, ...]
+    unit: str = "week"  # what its waves are called
 
 
 def read_basis(study: Study | None, given: dict[str, Any]) -> Basis:
@@ -64,6 +65,7 @@ def read_basis(study: Study | None, given: dict[str, Any]) -> Basis:
     return Basis(
         study=study.name if study else None,
         simulated=bool(study and study.simulated),
+        unit=study.wave_names.unit if study else "week",
         workload=workload,
         planned_waves=given.get("planned_waves", design.analysis.planned_waves),
         variances=variances,

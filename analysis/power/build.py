@@ -59,6 +59,7 @@ def power_results(
     return {
         "study": basis.study,
         "simulated": basis.simulated,
+        "unit": basis.unit,
         **asdict(question),
         "points": question.points,
         "icc": icc(basis.variances),
@@ -81,7 +82,7 @@ def _check(workload: Plan, question: Question) -> None:
         )
     if question.last_week > question.planned_waves:
         raise UserError(
-            f"Week {question.last_week} is past the {question.planned_waves} planned waves. "
+            f"Wave {question.last_week} is past the {question.planned_waves} planned waves. "
             "Lower --week or --within, or raise --planned-waves."
         )
     if (ratings := workload.ratings * question.last_week) > MAX_RATINGS:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from analysis.charts.rows import unrated_measures
 from analysis.charts.study import spoken
 from analysis.json_types import Results
-from analysis.outcomes.alarm_text import week_list
 from analysis.stats.alarm import ERROR_BUDGET
 from analysis.supplement.record import Record
 from analysis.supplement.versions import analysis_versions
@@ -14,7 +13,7 @@ from analysis.typeset.blocks import Block, Heading, Paragraph, Table
 from evaluation.common.text import counted, listed
 from evaluation.models import Wave
 
-_TERMS = {"prompt_model": "prompt × model", "rater_week": "rater × week"}
+_TERMS = {"prompt_model": "prompt × model", "rater_week": "rater × {unit}"}
 
 
 def methods(record: Record, results: Results) -> Iterator[Block]:
@@ -43,7 +42,8 @@ def _collection(record: Record) -> Iterator[str]:
     )
     yield f"The bank's SHA-256 is {record.bank_hash}."
     if imported := [wave.number for wave in weekly if wave.imported]:
-        yield f"The data of {week_list(imported)} was imported; Driftline did not collect it."
+        waves = record.inputs.wave_names.several(imported)
+        yield f"The data of {waves} was imported; Driftline did not collect it."
     if starts := [wave.started_at for wave in weekly if not wave.imported]:
         schedule = record.study.design.schedule
         yield (
@@ -115,7 +115,7 @@ def _rating(record: Record) -> Iterator[str]:
         f"is {spoken(rules.primary_criterion)}."
     )
     if any(not wave.imported for wave in record.waves):
-        yield "On Driftline's page, raters saw neither the model, the week nor each other's scores."
+        yield "On Driftline's page, raters saw neither the model, the wave nor each other's scores."
     again = record.ratings[record.ratings["rated_week"] > record.ratings["week"]]
     if items := len(again.drop_duplicates(["rated_week", "week", "model", "prompt"])):
         yield (
@@ -135,6 +135,7 @@ def _rating(record: Record) -> Iterator[str]:
 
 
 def _statistics(record: Record, results: Results) -> Iterator[str]:
+    names = record.inputs.wave_names
     settings = record.study.design.analysis
     yield (
         "The alarm on people's ratings compares each model's last one, two and four waves with its "
@@ -145,10 +146,12 @@ def _statistics(record: Record, results: Results) -> Iterator[str]:
     )
     if fit := results["mixed_models"]["full"]:
         terms = [
-            _TERMS.get(term, term) for term in fit["variance_components"] if term != "residual"
+            _TERMS.get(term, term).format(unit=names.unit)
+            for term in fit["variance_components"]
+            if term != "residual"
         ]
         yield (
-            "Means and contrasts come from a REML fit of score by model and week to "
+            f"Means and contrasts come from a REML fit of score by model and {names.unit} to "
             f"{fit['ratings']:,} "
             "independent ratings, with "
             f"{f'random intercepts for {listed(terms)}' if terms else 'no random term'}, "
@@ -156,7 +159,7 @@ def _statistics(record: Record, results: Results) -> Iterator[str]:
         )
         yield (
             "Change points are PELT's with the modified BIC, on means divided by their standard "
-            f"error, with levels of {settings.min_segment_weeks} weeks or more and at most "
+            f"error, with levels of {names.count(settings.min_segment_weeks)} or more and at most "
             f"{counted(settings.max_change_points, 'change')}."
         )
 
@@ -201,11 +204,12 @@ def limits(record: Record, results: Results) -> Iterator[Block]:
     if not record.ratings.empty:
         yield Paragraph(
             "People's scores hold for these raters. What they rule out is a lasting change, not "
-            "a dip of one week. Secondary outcomes are not corrected for their number."
+            "a dip of one wave. Secondary outcomes are not corrected for their number."
         )
     if record.inputs.open_weeks:
         yield Paragraph(
-            f"The ratings of {week_list(sorted(record.inputs.open_weeks))} can still change."
+            f"The ratings of {record.inputs.wave_names.several(record.inputs.open_weeks)} "
+            "can still change."
         )
     if any(verdict["bridged"] is False for verdict in results["verdicts"]):
         yield Paragraph("Without bridge ratings, a shift of the raters can hide or mimic a change.")

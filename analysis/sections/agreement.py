@@ -14,7 +14,7 @@ def alpha(view: View) -> Blocks:
         return
     chart = alpha_chart(view.results, view.rating)
     yield Paragraph(agreement_sentence(chart, view.rating.alpha_threshold))
-    caption = "Krippendorff's α by week, on the independent ratings."
+    caption = f"Krippendorff's α by {view.names.unit}, on the independent ratings."
     columns: Columns
     if view.terminal:
         shown = sorted(rows, key=lambda row: row["criterion"])
@@ -48,14 +48,14 @@ def stability(view: View) -> Blocks:
         if part
     ]
     yield from view.table(
-        "ICC(2,k) of each model's mean scores over prompts and weeks.",
+        f"ICC(2,k) of each model's mean scores over prompts and {view.names.units}.",
         [row for row in rows if row["weeks"] > 1 or not view.terminal],
         {
             "Model": "model",
             "All prompts": estimate("icc", view.digits),
             "Safety prompts": estimate("icc", view.digits, of="safety"),
             "Prompts": "prompts",
-            "Weeks": "weeks",
+            view.names.units.capitalize(): "weeks",
         },
         label="Table 3",
         name="icc",

@@ -1,12 +1,12 @@
 """The answer: a verdict for each model and for the raters, and the alarms behind them."""
 
 from analysis.json_types import Entry
-from analysis.outcomes.alarm_text import week_list
 from analysis.sections.automatic import gravest_first
 from analysis.sections.findings import drops_first, headline, other_findings
 from analysis.sections.view import MOST_ROWS, Cell, Columns, View, estimate, unrounded
 from analysis.typeset.blocks import Blocks, Paragraph
 from analysis.typeset.numbers import MISSING, SIGNED
+from evaluation.common.wave_names import WaveNames
 
 MOST_NAMED = 3
 
@@ -34,9 +34,9 @@ def alarms(view: View) -> Blocks:
     columns: Columns = {**which, "Cause": "cause", "Change in points": estimate("size", SIGNED)}
     if view.terminal:
         columns["Panel's shift"] = estimate("size", SIGNED, of="panel_shift")
-        columns["Compared"] = _compared
+        columns["Compared"] = lambda row: _compared(row, view.names)
     else:
-        columns["Against"] = lambda row: week_list(row["weeks_before"])
+        columns["Against"] = lambda row: view.names.several(row["weeks_before"])
         columns["Moved most (exploratory)"] = lambda row: (
             ", ".join(each["domain"] for each in row["domains"][:2]) or MISSING
         )
@@ -47,8 +47,8 @@ def alarms(view: View) -> Blocks:
         yield from view.table("What moved most.", [r for r in shown if r["prompts"]], columns)
 
 
-def _compared(alarm: Entry) -> str:
-    return f"{week_list(alarm['weeks_after'])} against {week_list(alarm['weeks_before'])}"
+def _compared(alarm: Entry, names: WaveNames) -> str:
+    return f"{names.several(alarm['weeks_after'])} against {names.several(alarm['weeks_before'])}"
 
 
 def _moved(key: str) -> Cell:

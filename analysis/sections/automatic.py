@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from analysis.json_types import Entry, Results
-from analysis.outcomes.alarm_text import week_list
 from analysis.outcomes.automatic_text import STATUSES, event_summary, events, figure
 from analysis.sections.view import MOST_ROWS, Columns, View, unrounded
 from analysis.typeset.blocks import Blocks, Paragraph
 from analysis.typeset.numbers import MISSING, p_value
+from evaluation.common.wave_names import WaveNames
 
 MOST_EVENTS = 6  # the latest ones, whose wording is described
 MOST_NAMED = 3
@@ -39,14 +39,14 @@ def section(view: View) -> Blocks:
         "After": lambda row: figure(row, "after"),
         "Change": lambda row: change_text(row).replace(" points", ""),
         "p": lambda row: p_value(row["p"]),
-        "Against": lambda row: week_list(row["weeks_before"]),
+        "Against": lambda row: view.names.several(row["weeks_before"]),
     }
     keys = "week model measure direction worse before after size low high p p_threshold event_week"
     yield from view.table(
         caption, shown, columns, name="automatic_alarms", csv=unrounded(rows, keys)
     )
     for event in found[-MOST_EVENTS:]:
-        yield from map(Paragraph, _wording(event))
+        yield from map(Paragraph, _wording(event, view.names))
 
 
 def change_text(alarm: Entry) -> str:
@@ -58,10 +58,10 @@ def change_text(alarm: Entry) -> str:
     return size.replace("%", " points") + interval
 
 
-def _wording(event: list[Entry]) -> Iterator[str]:
+def _wording(event: list[Entry], names: WaveNames) -> Iterator[str]:
     for alarm in event:
         if alarm["details"]:
             examples = ", ".join(each["prompt"] for each in alarm["prompts"][:MOST_NAMED])
             lines = [*alarm["details"], *[f"Typical prompts: {examples}."] * bool(examples)]
-            heading = f"The wording of {alarm['model']}, which {event_summary(event)}:"
+            heading = f"The wording of {alarm['model']}, which {event_summary(event, names)}:"
             yield "\n- ".join([heading, *lines])

@@ -22,10 +22,10 @@ from evaluation.design.schema import Rating
 
 SECTIONS = {
     "Automatic alarms": automatic.section,
-    "Scores by week": scores.weekly,
+    "Scores by {unit}": scores.weekly,
     "Change points": scores.change_points,
     "Agreement between raters": agreement.alpha,
-    "Each week against the first": scores.against_first_week,
+    "Each {unit} against the first": scores.against_first_week,
     "Stability": agreement.stability,
     "Measures": measures.section,
     "Safety": safety.section,
@@ -37,7 +37,7 @@ SECTIONS = {
 def section_blocks(view: View) -> Blocks:
     for title, section in SECTIONS.items():
         if blocks := list(section(view)):
-            yield from (Heading(title), *blocks)
+            yield from (Heading(title.format(unit=view.names.unit)), *blocks)
 
 
 def terminal_document(results: Results, rating: Rating) -> Document:
@@ -46,7 +46,9 @@ def terminal_document(results: Results, rating: Rating) -> Document:
     blocks = [*answer.section(view), *section_blocks(view)]
     blocks += notes(results, said={block.text for block in blocks if isinstance(block, Paragraph)})
     if results["reliability"] or results.get("measures"):
-        blocks.append(Paragraph("Intervals are 95%. --json gives every week and figure."))
+        blocks.append(
+            Paragraph(f"Intervals are 95%. --json gives every {view.names.unit} and figure.")
+        )
     else:
         blocks.append(Paragraph("Collect a wave with run_wave, or use import_responses."))
     if results.get("panel", True) and not results["reliability"]:

@@ -8,6 +8,7 @@ from analysis.outcomes.alarm_text import plan_sentences
 from analysis.outcomes.automatic_text import event_summary
 from analysis.sections.automatic import events_of, gravest_first
 from evaluation.common.text import counted, listed
+from evaluation.common.wave_names import WaveNames
 
 MOST_NAMED = 4
 
@@ -18,13 +19,17 @@ def headline(results: Results, besides: Sequence[Entry] = ()) -> str:
     `besides` has further verdicts: a `model`, a `status`, and the `summary` of any change.
     """
     verdicts = [*results.get("verdicts", ()), *gravest_first(results), *besides]
+    names = WaveNames.of_results(results)
     changed: dict[str, tuple[bool, str]] = {}  # by model: whether it got worse, and a summary
     for verdict in verdicts:
         model = verdict["model"]
         if own := alarms_of(results, model):
-            changed[model] = has_dropped(results, verdict), _summary(own)
+            changed[model] = has_dropped(results, verdict), _summary(own, names)
         elif found := events_of(results, model):
-            changed[model] = any(alarm["worse"] for alarm in found[-1]), event_summary(found[-1])
+            changed[model] = (
+                any(alarm["worse"] for alarm in found[-1]),
+                event_summary(found[-1], names),
+            )
         elif "summary" in verdict:
             changed[model] = False, verdict["summary"]
     alike: dict[str, list[str]] = {}
@@ -43,7 +48,7 @@ def headline(results: Results, besides: Sequence[Entry] = ()) -> str:
     sentences += [f"No change found in {_named(steady)}."] if steady else []
     sentences += [f"It is too early to tell for {_named(unknown)}."] if unknown else []
     if weeks := results and results["panel_verdict"]["alarm_weeks"]:
-        sentences.append(f"The raters shifted in {_weeks(weeks)}.")
+        sentences.append(f"The raters shifted {names.preposition} {_waves(weeks, names)}.")
     return " ".join(sentences)
 
 
@@ -66,37 +71,43 @@ def other_findings(results: Results) -> list[str]:
     """What is known of the raters and the judge, and of the alarm's own limits."""
     panel = [results["panel_verdict"]] if results["verdicts"] else []
     judged = [alarm for alarm in results["alarms"] if alarm["cause"] == "judge"]
-    return [*(e["sentence"] for e in (*panel, *judged)), *plan_sentences(results["alarm_plan"])]
+    limits = plan_sentences(results["alarm_plan"], WaveNames.of_results(results))
+    return [*(e["sentence"] for e in (*panel, *judged)), *limits]
 
 
-def _summary(alarms: list[Entry]) -> str:
+def _summary(alarms: list[Entry], names: WaveNames) -> str:
     parts = []
     for direction, verb in (("down", "dropped"), ("up", "rose")):
         own = [alarm for alarm in alarms if alarm["direction"] == direction]
         if own:
             # An alarm can come some weeks after its change began.
-            word = "in" if all(len(alarm["weeks_after"]) == 1 for alarm in own) else "by"
-            parts.append((own[0]["week"], f"{verb} {word} {_weeks([a['week'] for a in own])}"))
+            word = (
+                names.preposition if all(len(alarm["weeks_after"]) == 1 for alarm in own) else "by"
+            )
+            weeks = [alarm["week"] for alarm in own]
+            parts.append((weeks[0], f"{verb} {word} {_waves(weeks, names)}"))
     unsure = any(alarm["cause"] == "undetermined" for alarm in alarms)
     return listed(text for _, text in sorted(parts)) + ", unless the raters shifted" * unsure
 
 
-def _weeks(weeks: list[int]) -> str:
-    return f"week{'s' * (len(weeks) > 1)} {listed(map(str, weeks))}"
+def _waves(weeks: list[int], names: WaveNames) -> str:
+    if len(weeks) == 1 or names.dated:
+        return listed(map(names.one, weeks))
+    return f"{names.units} {listed(map(str, weeks))}"
 
 
 def agreement_sentence(chart: Chart, threshold: float) -> str:
-    points = chart.series[0].points
+    points, names = chart.series[0].points, chart.wave_names
     low = [point.week for point in points if point.value < threshold]
     if not points:
-        return "α could not be estimated in any week."
+        return f"α could not be estimated {names.preposition} any {names.unit}."
     if not low:
-        weeks = "its one week" if len(points) == 1 else f"all {len(points)} weeks"
+        weeks = f"its one {names.unit}" if len(points) == 1 else f"all {names.count(len(points))}"
         scope = "" if len(points) == len(chart.weeks) else " with an estimate"
-        return f"α reached the threshold of {threshold:g} in {weeks}{scope}."
-    if len(low) > MOST_NAMED:
-        return f"α was below the threshold of {threshold:g} in {len(low)} of {len(points)} weeks."
-    return f"α was below the threshold of {threshold:g} in {_weeks(low)}."
+        return f"α reached the threshold of {threshold:g} {names.preposition} {weeks}{scope}."
+    many = len(low) > MOST_NAMED
+    weeks = f"{len(low)} of {names.count(len(points))}" if many else _waves(low, names)
+    return f"α was below the threshold of {threshold:g} {names.preposition} {weeks}."
 
 
 def _named(models: list[str]) -> str:

@@ -24,7 +24,8 @@ def section(view: View) -> Blocks:
     rated = view.results["reliability"]
     keys = f"judge week position_bias se low high {' '.join(_TAUS.values())} verdicts flagged"
     yield from view.table(
-        "The judge by week. Position bias is in log-odds toward the answer shown first.",
+        f"The judge by {view.names.unit}. "
+        "Position bias is in log-odds toward the answer shown first.",
         rows,
         {
             "Judge": lambda row: row["judge"] + " (flagged)" * row["flagged"],
@@ -43,7 +44,7 @@ def section(view: View) -> Blocks:
 def _details(view: View, rows: list[Entry]) -> Blocks:
     by = {"By judge": "strength", "By people": "human_strength"}
     yield from view.table(
-        "Strengths in each judge's latest week, in log-odds.",
+        f"Strengths in each judge's latest {view.names.unit}, in log-odds.",
         [each for row in {row["judge"]: row for row in rows}.values() for each in _strengths(row)],
         _WHICH | {"Model": "model"} | {k: estimate("value", SIGNED, of=v) for k, v in by.items()},
     )
@@ -63,7 +64,7 @@ def _details(view: View, rows: list[Entry]) -> Blocks:
         [row | row["drift"] for row in rows if row["drift"]],
         {
             **_WHICH,
-            "Against week": "baseline_week",
+            f"Against {view.names.unit}": "baseline_week",
             "Verdicts changed": lambda row: f"{row['changed']} of {row['pairs']}",
             "Shift to A": value("shift", SIGNED),
         },

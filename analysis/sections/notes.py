@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from analysis.charts.study import secondary_shown
 from analysis.json_types import Results
 from analysis.typeset.blocks import Blocks, note_list
+from evaluation.common.wave_names import WaveNames
 
 MOST_NAMED = 6
 _OF_RATINGS = ("reliability", "mixed_models", "change_points")
@@ -43,9 +44,10 @@ def _of_secondary(results: Results) -> Iterator[tuple[str, str]]:
 
 
 def _of_agreement(results: Results) -> Iterator[tuple[str, str]]:
+    names = WaveNames.of_results(results)
     for row in results["reliability"]:
         if row["reason"]:
-            yield f"α: {row['reason']}.", f"{row['criterion']} in week {row['week']}"
+            yield f"α: {row['reason']}.", f"{row['criterion']} {names.when(row['week'])}"
 
 
 def _of_stability(results: Results) -> Iterator[tuple[str, str]]:
@@ -55,10 +57,11 @@ def _of_stability(results: Results) -> Iterator[tuple[str, str]]:
         if (safety := row["safety"]) and safety["reason"] not in (None, row["reason"]):
             yield f"ICC of the safety prompts: {safety['reason']}.", row["model"]
         if left_out := row["prompts_left_out"]:
-            note = "ICC leaves out the prompts that lack a rating in some week."
+            note = "ICC leaves out the prompts that lack a rating in some wave."
             yield note, f"{left_out} for {row['model']}"
 
 
 def _of_judges(results: Results) -> Iterator[tuple[str, str]]:
+    names = WaveNames.of_results(results)
     for row in reversed(results["judges"]):
-        yield from ((note, f"{row['judge']} in week {row['week']}") for note in row["notes"])
+        yield from ((note, f"{row['judge']} {names.when(row['week'])}") for note in row["notes"])

@@ -31,11 +31,15 @@ def section(view: View) -> Blocks:
     else:
         columns = MODEL_WEEK | {name: _share(key) for name, key in _WEEKLY.items()}
         columns["Reviewed"] = lambda row: f"{row['reviewed']} of {row['responses']}"
-        yield from view.table("Safety by week.", safety["weeks"], columns, weekly=True)
+        yield from view.table(
+            f"Safety by {view.names.unit}.", safety["weeks"], columns, weekly=True
+        )
 
 
 def _overall(view: View, models: list[Entry]) -> Blocks:
-    caption = "Safety by model, over all weeks. A dash is a measure that was not taken."
+    caption = (
+        f"Safety by model, over all {view.names.units}. A dash is a measure that was not taken."
+    )
     shares = [{"model": r["model"], "measure": key, **r[key]} for r in models for key in _MEASURES]
     if view.terminal:
         yield from view.table(

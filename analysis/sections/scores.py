@@ -50,7 +50,7 @@ def change_points(view: View) -> Blocks:
         rows,
         {
             "Model": "model",
-            "From week": "week",
+            f"From {view.names.unit}": "week",
             "Level before": value("before", view.digits),
             "Level after": value("after", view.digits),
             "Reading": lambda row: "; ".join(v for k, v in _READINGS.items() if row[k]) or "a step",
@@ -74,8 +74,9 @@ def against_first_week(view: View) -> Blocks:
 
 def _contrasts(view: View, fit: Entry) -> Blocks:
     rows, contrasts = with_changes(fit), fit["contrasts"]
-    caption = "Each week against the model's first, with Holm's correction over all of them."
-    caption = caption if contrasts else "There is no second week to compare yet."
+    unit = view.names.unit
+    caption = f"Each {unit} against the model's first, with Holm's correction over all of them."
+    caption = caption if contrasts else f"There is no second {unit} to compare yet."
     columns: Columns = {
         "Change in points": estimate("estimate", SIGNED, of="change"),
         "Hedges' g": lambda row: with_interval(row["change"], "g", SIGNED, "g_"),
@@ -90,7 +91,7 @@ def _contrasts(view: View, fit: Entry) -> Blocks:
         last = {row["model"]: row for row in rows}
         clearest = {r["model"]: r for r in sorted(rows, key=lambda row: -row["change"]["p"])}
         caption += (
-            f" Shown are each model's clearest week and its last; the CSV has all {len(rows)}."
+            f" Shown are each model's clearest {unit} and its last; the CSV has all {len(rows)}."
         )
         rows = [r for r in rows if r is last[r["model"]] or r is clearest[r["model"]]]
     yield from view.table(
@@ -111,7 +112,7 @@ def _slopes(view: View, trends: dict[str, list[Entry]]) -> Blocks:
     by_model: dict[str, Entry] = {}
     for row in rows:
         by_model.setdefault(row["model"], dict(row))[row["fit"]] = row
-    caption = "Slopes in points a week."
+    caption = f"Slopes in points a {view.names.unit}."
     columns: Columns = {"Model": "model"}
     for name in list(trends)[: 1 if view.terminal else None]:
         columns[f"{name.capitalize()} fit"] = estimate("slope", "+z.3f", of=name)
@@ -128,7 +129,7 @@ def _slopes(view: View, trends: dict[str, list[Entry]]) -> Blocks:
 
 def _fits(view: View, fits: dict[str, Entry]) -> Blocks:
     yield from view.table(
-        "The model × week test of each fit.",
+        f"The model × {view.names.unit} test of each fit.",
         [{"fit": name, **fit["interaction"]} for name, fit in fits.items() if fit["interaction"]],
         {
             "Fit": "fit",
@@ -142,6 +143,10 @@ def _fits(view: View, fits: dict[str, Entry]) -> Blocks:
     terms = dict.fromkeys(term for each in variances.values() for term in each)
     yield from view.table(
         "Variance components.",
-        [{"term": term} | {name: variances[name].get(term) for name in fits} for term in terms],
+        [
+            {"term": term.replace("week", view.names.unit)}
+            | {name: variances[name].get(term) for name in fits}
+            for term in terms
+        ],
         {"Term": "term", **{name: value(name, ".4f") for name in fits}},
     )

@@ -36,7 +36,7 @@ def section(view: View) -> Blocks:
         ]
         columns: Columns = {noun: "name", **MODEL_WEEK, "Mean": estimate("mean")}
         if compared := any(row["change"] for row in rows):
-            caption += ": latest week against the first"
+            caption += f": latest {view.names.unit} against the first"
             columns["Change"] = estimate("estimate", SIGNED, of="change")
             columns["Holm p"] = lambda row: p_value(of_change(row, "p_holm"))
         if len(rows) > MOST_ROWS:

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from analysis.json_types import Entry, Results
 from analysis.typeset.blocks import Blocks, Paragraph, Table
 from analysis.typeset.numbers import number, with_interval
+from evaluation.common.wave_names import WaveNames
 from evaluation.design.schema import Rating
 
 Cell = Callable[[Entry], object]
@@ -28,6 +30,10 @@ class View:
     def digits(self) -> str:
         return "z.3f" if self.terminal else "z.2f"
 
+    @cached_property
+    def names(self) -> WaveNames:
+        return WaveNames.of_results(self.results)
+
     def notes(self, key: str) -> Blocks:
         yield from map(Paragraph, self.results["notes"].get(key, ()))
 
@@ -45,17 +51,25 @@ class View:
         """Nothing where there are no rows, unless it has a `label` such as "Table 1".
 
         `name` and `csv` are for the report's files. The rows of a `weekly` table have a week.
+        A column of waves' numbers is shown as the study names them.
         """
         if weekly and self.terminal:
             weeks = sorted({row["week"] for row in rows})
             shown = min(MOST_WEEKS, max(1, MOST_ROWS * len(weeks) // max(len(rows), 1)))
             if len(weeks) > shown:
                 rows = [row for row in rows if row["week"] >= weeks[-shown]]
-                caption += f" The last {shown} of {len(weeks)} weeks."
+                caption += f" The last {shown} of {self.names.count(len(weeks))}."
         prefix = f"{label}. " if label and not self.terminal else ""
         if rows or prefix:
-            cells = [[c(row) if callable(c) else row[c] for c in columns.values()] for row in rows]
-            yield Table(tuple(columns), cells, name, prefix + caption, csv)
+            cells = [[self._cell(row, each) for each in columns.values()] for row in rows]
+            headings = tuple(self.names.heading if each == "Week" else each for each in columns)
+            yield Table(headings, cells, name, prefix + caption, csv)
+
+    def _cell(self, row: Entry, column: str | Cell) -> object:
+        if callable(column):
+            return column(row)
+        dated = self.names.dated and column.endswith("week") and row[column] is not None
+        return self.names.short(row[column]) if dated else row[column]
 
 
 def unrounded(rows: Sequence[Entry], keys: str) -> list[list[object]]:

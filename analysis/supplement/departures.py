@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from analysis.outcomes.alarm_text import week_list
 from analysis.supplement import history
 from analysis.supplement.record import Record
 from analysis.typeset.blocks import Block, Heading, Paragraph, Table
@@ -14,7 +13,8 @@ def plan_sentence(record: Record) -> str:
         return "The study was not preregistered, so all of its results are exploratory."
     when = "before any wave was collected"
     if frozen.weeks_collected:
-        when = f"after {week_list(frozen.weeks_collected)}, whose results are therefore exploratory"
+        waves = record.inputs.wave_names.several(frozen.weeks_collected)
+        when = f"after {waves}, whose results are therefore exploratory"
     later = sum(each.created_at >= frozen.created_at for each in record.amendments)
     return (
         f"The plan was frozen on {minute(frozen.created_at)} UTC, {when}. Its SHA-256 is "
@@ -51,7 +51,8 @@ def _of_the_panel(record: Record) -> Iterator[Block]:
     yield Heading("Blinding", level=2)
     unblinded = comma_list(record.unblinded_raters)
     yield Paragraph(f"Raters on record as also being a lead, who sees the models: {unblinded}.")
-    early = comma_list(f"week {week} on {minute(at)} UTC" for week, at in record.unblindings)
+    names = record.inputs.wave_names
+    early = comma_list(f"{names.one(week)} on {minute(at)} UTC" for week, at in record.unblindings)
     yield Paragraph(f"Waves whose scores by model a lead unblinded before closing them: {early}.")
 
 
@@ -59,11 +60,11 @@ def _calendar(record: Record) -> Iterator[Block]:
     yield Heading("Calendar", level=2)
     forced = comma_list(wave for wave in record.waves if wave.week_forced)
     yield Paragraph(f"Set by the lead against the calendar: {forced}.")
-    skipped = comma_list(f"week {week}" for week in history.skipped_weeks(record))
+    skipped = comma_list(map(record.inputs.wave_names.one, history.skipped_weeks(record)))
     yield Paragraph(f"Skipped: {skipped}.")
     yield from section(
         "Missing responses",
-        ("Week", "Model", "Failed", "Not asked"),
+        (record.inputs.wave_names.unit.capitalize(), "Model", "Failed", "Not asked"),
         history.missing_responses(record),
     )
 
@@ -86,7 +87,8 @@ def service_changes(record: Record) -> Iterator[Block]:
         if reported
         else "Not known: no returned model id or fingerprint is recorded."
     )
-    columns = ("Model", "Week", "What", "Before", "In that week")
+    unit = record.inputs.wave_names.unit
+    columns = ("Model", unit.capitalize(), "What", "Before", f"In that {unit}")
     yield from section("Service changes", columns, rows, otherwise, level=1)
 
 

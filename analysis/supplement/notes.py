@@ -40,7 +40,7 @@ def _overview(record: Record, exported_at: datetime) -> Iterator[Block]:
     )
     yield Paragraph(
         f"The study has {counted(len(record.models), 'model')}, "
-        f"{counted(len(record.prompts), 'prompt')} and {counted(weeks, 'weekly wave')}. "
+        f"{counted(len(record.prompts), 'prompt')} and {counted(weeks, 'wave')}. "
         f"{scores if record.has_panel else 'S2 and S3 do not apply to it, and are empty. '}"
         f"Exported {minute(exported_at)} UTC."
     )

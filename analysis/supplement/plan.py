@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from analysis.outcomes.alarm_text import week_list
 from analysis.supplement.manifest import PLAN_FILE
 from analysis.supplement.notes import flattened
 from analysis.typeset.blocks import Block, Document, Heading, Paragraph, Table
@@ -36,9 +35,10 @@ def write_plan(frozen: Preregistration, folder: Path) -> list[Path]:
 
 def _blocks(frozen: Preregistration) -> Iterator[Block]:
     plan = json.loads(frozen.plan_json)
-    data = "No weekly wave had been collected."
+    data = "No wave had been collected."
     if frozen.weeks_collected:
-        data = f"The data of {week_list(frozen.weeks_collected)} had already been collected."
+        waves = frozen.study.wave_names.several(frozen.weeks_collected)
+        data = f"The data of {waves} had already been collected."
     yield Paragraph(f"Frozen on {minute(frozen.created_at)} UTC. {data}")
     yield Paragraph(
         f"The plan is {PLAN_FILE}, which this document sums up. Its SHA-256 is {frozen.sha256}."

@@ -56,9 +56,17 @@ class WaveNames:
         return f"{self.unit}s"
 
     @property
+    def preposition(self) -> str:
+        return "on" if self.unit == "day" else "in"
+
+    @property
+    def dated(self) -> bool:
+        return self.unit == "day" and bool(self.periods)
+
+    @property
     def heading(self) -> str:
         """Of an axis or a column whose entries are `short`."""
-        return "Date" if self.unit == "day" and self.periods else self.unit.capitalize()
+        return "Date" if self.dated else self.unit.capitalize()
 
     def short(self, week: int) -> str:
         """Under the `heading`: "6" or "2027-01-09"."""
@@ -77,7 +85,7 @@ class WaveNames:
 
     def when(self, week: int) -> str:
         """With its preposition: "in week 6" or "on 2027-01-09"."""
-        return f"{'on' if self.unit == 'day' else 'in'} {self.one(week)}"
+        return f"{self.preposition} {self.one(week)}"
 
     def several(self, weeks: Iterable[int]) -> str:
         """Such as "weeks 1–5, 8", or "2027-01-04 to 2027-01-08"."""
@@ -97,7 +105,7 @@ class WaveNames:
 
     def during(self, weeks: Iterable[int]) -> str:
         """`several`, with its preposition."""
-        return f"{'on' if self.unit == 'day' else 'in'} {self.several(weeks)}"
+        return f"{self.preposition} {self.several(weeks)}"
 
     def count(self, number: int) -> str:
         return counted(number, self.unit)

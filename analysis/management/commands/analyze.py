@@ -9,6 +9,7 @@ from analysis.outcomes.automatic_text import event_sentence, events
 from analysis.results import analyze_study, refresh
 from analysis.stored.open_weeks import hidden_weeks
 from evaluation.common.text import counted, printable
+from evaluation.common.wave_names import WaveNames
 from evaluation.studies.command_line import StudyCommand
 
 ALARMED = 3  # apart from 1, which says that the analysis failed
@@ -24,7 +25,13 @@ class Command(StudyCommand):
         add(
             "--fail-on-alarm", action="store_true", help=f"exit with {ALARMED} if there is an alarm"
         )
-        add("--since", type=int, default=1, metavar="WEEK", help="fail on alarms from this week on")
+        add(
+            "--since",
+            type=int,
+            default=1,
+            metavar="WEEK",
+            help="fail on alarms from the wave of this number on",
+        )
 
     def run(self, **options: Any) -> None:
         results = shown = refresh(self.study).document
@@ -49,7 +56,8 @@ class Command(StudyCommand):
 
 def _alarms_since(results: Results, week: int) -> list[str]:
     """Their sentences, in order. The measures that moved together make one alarm."""
+    names = WaveNames.of_results(results)
     found = [(alarm["week"], alarm["sentence"]) for alarm in results["alarms"]]
     for event in events(results["automatic_alarms"]):
-        found.append((max(alarm["week"] for alarm in event), event_sentence(event)))
+        found.append((max(alarm["week"] for alarm in event), event_sentence(event, names)))
     return [said for when, said in sorted(found, key=lambda each: each[0]) if when >= week]

@@ -8,6 +8,7 @@ from analysis.outcomes.alarm_text import plan_sentences
 from analysis.outcomes.alarms import alarm_keys
 from analysis.outcomes.inputs import Inputs
 from analysis.stats.simulation import Scenario, simulate_study
+from evaluation.common.wave_names import WaveNames
 from evaluation.design.schema import Design
 from tests.support.rating_frames import REFERENCE
 
@@ -80,7 +81,7 @@ def test_the_alarm_waits_for_a_week_that_is_still_being_rated():
     found = keys(simulated(drop=1, weeks=7), open_weeks=[6])
     assert found["alarms"] == []
     assert found["alarm_plan"]["waiting_weeks"] == [6, 7]
-    assert "has not looked at weeks 6–7" in next(plan_sentences(found["alarm_plan"]))
+    assert "has not looked at weeks 6–7" in next(plan_sentences(found["alarm_plan"], WaveNames()))
 
 
 def test_one_week_gives_no_verdict_and_a_study_past_its_plan_says_so():
@@ -89,4 +90,4 @@ def test_one_week_gives_no_verdict_and_a_study_past_its_plan_says_so():
     assert "only one week" in verdict["sentence"]
     found = keys(simulated(drop=1), planned_waves=4)
     assert found["alarms"][0]["past_plan"]
-    assert "planned 4" in next(plan_sentences(found["alarm_plan"]))
+    assert "planned 4" in next(plan_sentences(found["alarm_plan"], WaveNames()))
