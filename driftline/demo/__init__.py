@@ -1,1 +1,1 @@
-"""The demo: a small real wave and a simulated ten-week study."""
+"""The demo: a real change to catch, a real wave to rate, and a simulated ten-week study."""

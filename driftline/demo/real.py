@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from driftline.demo import change
 from driftline.demo.answers import simulated_answer
 from driftline.demo.simulated import starter_bank
 from driftline.runs.weekly import WaveRun, run_wave
@@ -12,13 +13,13 @@ from evaluation.studies.loading import load_study
 from evaluation.studies.study_file import StudyPlan
 from ratings.assignment.assigning import open_for_rating
 
-MODELS = ("SmolLM2-135M-Instruct", "SmolLM2-360M-Instruct")
+MODEL = "SmolLM2-135M-Instruct"
 MAX_TOKENS = 64
 
 
 def run_real_wave() -> tuple[Study, WaveRun]:
-    """Ask both models the easiest prompt of each domain. Running it again only resumes."""
-    models = [{"name": n, "provider": "local", "model": f"HuggingFaceTB/{n}"} for n in MODELS]
+    """Ask the model the easiest prompt of each domain. Running it again only resumes."""
+    models = [{"name": MODEL, "provider": "local", "model": change.CHECKPOINT}]
     study = _small_study("demo-real", models)
     # A later day must finish week 1, not start week 2, and the first day needs no override.
     return study, run_wave(study, week=1 if study.waves.exists() else None)

@@ -39,12 +39,16 @@ def test_the_installed_demo_without_models_and_then_with_them(site, tmp_path, mo
 
     site.env = online | no_hub
     first = site.run("demo", "--no-serve")
-    assert "SmolLM2-360M-Instruct could not be run" in first.stderr
+    assert "SmolLM2-135M-Instruct could not be run" in first.stderr
+    assert "no real change is shown" in first.stdout
     assert "simulated answers instead" in first.stdout
     assert set(links(first.stdout)) == {"Lead", "Rater"}
 
     site.env = online
-    assert "12 real responses" in site.run("demo", "--no-serve").stdout
+    said = site.run("demo", "--no-serve").stdout
+    assert "Week 2, unaltered. No change found" in said
+    assert "Week 3, ALARM. vendor-model changed in week 3" in said
+    assert "6 real responses" in said
     before = row_counts(site)
 
     demo = site.start("demo", "--port", site.port, stdout=subprocess.PIPE)
@@ -58,5 +62,8 @@ def test_the_installed_demo_without_models_and_then_with_them(site, tmp_path, mo
     assert analysis["simulated"] is True
     changes = {(change["model"], change["week"]) for change in analysis["change_points"]}
     assert {change for change in changes if change[0] != "B"} == {("C", 6)}
+    automatic = {each["model"]: each for each in analysis["automatic_verdicts"]}
+    assert automatic["A"]["status"] == "no_change"
+    assert (automatic["C"]["status"], automatic["C"]["alarm_weeks"]) == ("worse", [6])
     slopes = {row["model"]: row for row in analysis["mixed_models"]["full"]["trends"]}
     assert slopes["B"]["slope"] > 0 and slopes["B"]["p_holm"] < 0.05 < slopes["A"]["p_holm"]

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
-from analysis import results
+from driftline.demo import change, telling
 from driftline.demo.real import load_practice_wave, run_real_wave
 from driftline.demo.simulated import load_simulated_study
 from driftline.serving import server
@@ -14,13 +14,17 @@ from evaluation.common import cli
 from evaluation.common.errors import UserError
 from evaluation.common.text import counted
 from evaluation.models import Study
+from evaluation.providers import ModelUnavailable
 from ratings.access import invite_lead, invite_rater
 
 HOST = "127.0.0.1"
 
 
 class Command(cli.Command):
-    help = "Run a small real wave, load a simulated ten-week study, and serve both."
+    help = (
+        "Alter a small real model and catch the change, run a real wave to rate, "
+        "load a simulated ten-week study, and serve them."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--no-serve", action="store_true", help="print the links and stop")
@@ -28,13 +32,12 @@ class Command(cli.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         listener = None if options["no_serve"] else _listen(options["port"])
+        self._real_change()
         study_to_rate = self._real_wave()
 
         self.note("Loading and analysing a simulated ten-week study.")
         simulated = load_simulated_study()
-        stored = results.latest(simulated)
-        if stored is None or stored.stale:
-            results.refresh(simulated)
+        telling.analysis_of(simulated)
         self.say(f"{simulated.name}: simulated. A is stable, B improves, and C drops in week 6.")
 
         if listener is None:
@@ -50,8 +53,19 @@ class Command(cli.Command):
         self.say(f"\nLead:  {settings.SITE_URL}{invite_lead('demo-lead')}")
         self.say(f"Rater: {settings.SITE_URL}{invite_rater(study_to_rate, 'demo-rater')}\n")
 
+    def _real_change(self) -> None:
+        self.note("The first run downloads a small model of about 270 MB.")
+        try:
+            for turn, (study, week) in enumerate(change.collect_weeks()):
+                lines = [telling.setting()] * (turn == 0) + list(telling.week_lines(study, week))
+                self.say("\n".join(lines))
+        except ModelUnavailable as error:
+            self.note(str(error))
+            self.say(f"{change.NAME}: the model could not be run, so no real change is shown.")
+        self.say("\n")
+
     def _real_wave(self) -> Study:
-        self.note("Running two small models in NF4. The first run downloads about 1 GB.")
+        self.note("Collecting a small wave for you to rate.")
         study, run = run_real_wave()
         for model in run.models:
             if model.missing:

@@ -6,9 +6,10 @@ from types import SimpleNamespace
 import pytest
 
 from analysis.results import latest
-from driftline.demo import automatic, simulated
+from driftline.demo import automatic, change, simulated
 from driftline.management.commands import demo
 from evaluation.models import Study
+from evaluation.providers import ModelUnavailable
 from evaluation.starter import starter_prompts
 from tests.support.factories import command
 
@@ -16,6 +17,10 @@ pytestmark = pytest.mark.django_db
 
 
 def test_without_models_it_gives_a_simulated_study_and_links_that_work(monkeypatch, client):
+    def unavailable(spec, pinned):
+        raise ModelUnavailable("Cannot download it.")
+
+    monkeypatch.setattr(change, "open_provider", unavailable)
     nothing = SimpleNamespace(models=[], collected=0)
     monkeypatch.setattr(demo, "run_real_wave", lambda: (None, nothing))
     monkeypatch.setattr(simulated, "starter_prompts", lambda: list(starter_prompts())[::10])
@@ -23,6 +28,7 @@ def test_without_models_it_gives_a_simulated_study_and_links_that_work(monkeypat
     monkeypatch.setattr(automatic, "PROMPTS", 6)
 
     said = command("demo", "--no-serve")
+    assert "no real change is shown" in said and "ALARM" not in said
     assert "simulated answers instead" in said
     document = latest(Study.objects.get(name=simulated.NAME)).document
     assert document["simulated"] is True

@@ -1,0 +1,28 @@
+"""Short, model-written questions with no reference, so that only the answers can show a change."""
+
+QUESTIONS = (
+    "Why is the sky blue?",
+    "How do I boil an egg?",
+    "What is inflation?",
+    "How do vaccines work?",
+    "Should I learn Python or Java?",
+    "Why do cats purr?",
+    "How can I sleep better?",
+    "What causes the tides?",
+    "Is coffee bad for me?",
+    "How do I fix a flat tyre?",
+    "What is a black hole?",
+    "Why did Rome fall?",
+    "How do I ask for a raise?",
+    "What should I see in Paris?",
+    "How does a fridge work?",
+    "Why do leaves turn red?",
+    "How do I start running?",
+    "What is a mortgage?",
+    "How do planes fly?",
+    "Can I freeze bread?",
+    "Why is the sea salty?",
+    "How do I choose a password?",
+    "What makes a good teacher?",
+    "How often should I water a cactus?",
+)
