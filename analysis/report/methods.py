@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from analysis.charts.rows import unrated_measures
 from analysis.charts.study import spoken
 from analysis.json_types import Results
+from analysis.sections.judges import has_tau
 from analysis.stats.alarm import ERROR_BUDGET
 from analysis.supplement.record import Record
 from analysis.supplement.versions import analysis_versions
@@ -183,7 +184,7 @@ def _automatic_methods(results: Results) -> Iterator[str]:
             f"Answers were compared in pairs by {listed(judges)}. Position bias comes from a "
             "Bradley–Terry fit with a position term."
         )
-        if results["reliability"]:
+        if has_tau(results):
             yield "τ is Kendall's τ-b against the raters."
 
 

@@ -7,7 +7,7 @@ from analysis.report.methods import limits, methods
 from analysis.sections import answer
 from analysis.sections.contents import section_blocks
 from analysis.sections.view import View
-from analysis.supplement.departures import departures, service_changes
+from analysis.supplement.departures import brief_departures, service_changes
 from analysis.supplement.record import Record
 from analysis.typeset.blocks import Document, Paragraph
 from evaluation.common.text import minute
@@ -22,7 +22,7 @@ def report_document(record: Record, results: Results, written_at: datetime) -> D
         *section_blocks(view),
         *service_changes(record),
         *methods(record, results),
-        *departures(record),
+        *brief_departures(record),
         *limits(record, results),
     ]
     return Document(f"Drift report: {record.study.name}", blocks, record.notice)

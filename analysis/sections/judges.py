@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from analysis.charts.plot import report_figures
 from analysis.charts.study import judge_charts
-from analysis.json_types import Entry
+from analysis.json_types import Entry, Results
 from analysis.sections.view import Columns, View, estimate, unrounded, value
 from analysis.typeset.blocks import Blocks
 from analysis.typeset.numbers import SIGNED
@@ -16,12 +16,17 @@ _FIGURE = (
 )
 
 
+def has_tau(results: Results) -> bool:
+    """People's preferences can also be imported with the judgments, with no ratings."""
+    return any(row[key] is not None for row in results["judges"] for key in _TAUS.values())
+
+
 def section(view: View) -> Blocks:
     rows = view.results["judges"]
     if not view.terminal:
         for chart in judge_charts(view.results):
             yield from report_figures(chart, _FIGURE if chart.name == "judge-tau" else "")
-    rated = view.results["reliability"]
+    rated = has_tau(view.results) or view.results["reliability"]
     keys = f"judge week position_bias se low high {' '.join(_TAUS.values())} verdicts flagged"
     yield from view.table(
         f"The judge by {view.names.unit}. "

@@ -8,6 +8,7 @@ from analysis.typeset.blocks import Blocks, note_list
 from evaluation.common.wave_names import WaveNames
 
 MOST_NAMED = 6
+_OF_PEOPLE = ("No τ", "No strengths from people")
 _OF_RATINGS = ("reliability", "mixed_models", "change_points")
 
 
@@ -63,5 +64,7 @@ def _of_stability(results: Results) -> Iterator[tuple[str, str]]:
 
 def _of_judges(results: Results) -> Iterator[tuple[str, str]]:
     names = WaveNames.of_results(results)
+    silent = _OF_PEOPLE * (not results.get("panel", True))
     for row in reversed(results["judges"]):
-        yield from ((note, f"{row['judge']} {names.when(row['week'])}") for note in row["notes"])
+        wanted = (note for note in row["notes"] if not note.startswith(silent))
+        yield from ((note, f"{row['judge']} {names.when(row['week'])}") for note in wanted)

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from analysis.supplement import history
 from analysis.supplement.record import Record
 from analysis.typeset.blocks import Block, Heading, Paragraph, Table
-from evaluation.common.text import comma_list, counted, minute
+from evaluation.common.text import comma_list, counted, listed, minute
+
+NONE = "None."
 
 
 def plan_sentence(record: Record) -> str:
@@ -37,6 +39,19 @@ def departures(record: Record) -> Iterator[Block]:
     yield from _calendar(record)
 
 
+def brief_departures(record: Record) -> Iterator[Block]:
+    """The same, with one sentence in place of the parts that are empty."""
+    blocks, empty = list[Block](), []
+    for block in departures(record):
+        if block == Paragraph(NONE) and isinstance(title := blocks[-1], Heading):
+            empty.append(title.text.lower())
+            blocks.pop()
+        else:
+            blocks.append(block)
+    none = [Paragraph(f"There were none of these: {listed(empty)}.")] if empty else []
+    yield from (*blocks[:2], *none, *blocks[2:])
+
+
 def _of_the_panel(record: Record) -> Iterator[Block]:
     yield from section(
         "Waivers",
@@ -57,16 +72,20 @@ def _of_the_panel(record: Record) -> Iterator[Block]:
 
 
 def _calendar(record: Record) -> Iterator[Block]:
-    yield Heading("Calendar", level=2)
+    yield Heading("Departures from the calendar", level=2)
+    if history.skipped_weeks(record) or any(wave.week_forced for wave in record.waves):
+        yield from _off_calendar(record)
+    else:
+        yield Paragraph(NONE)
+    columns = (record.inputs.wave_names.unit.capitalize(), "Model", "Failed", "Not asked")
+    yield from section("Missing responses", columns, history.missing_responses(record))
+
+
+def _off_calendar(record: Record) -> Iterator[Block]:
     forced = comma_list(wave for wave in record.waves if wave.week_forced)
     yield Paragraph(f"Set by the lead against the calendar: {forced}.")
     skipped = comma_list(map(record.inputs.wave_names.one, history.skipped_weeks(record)))
     yield Paragraph(f"Skipped: {skipped}.")
-    yield from section(
-        "Missing responses",
-        (record.inputs.wave_names.unit.capitalize(), "Model", "Failed", "Not asked"),
-        history.missing_responses(record),
-    )
 
 
 def service_changes(record: Record) -> Iterator[Block]:
@@ -96,7 +115,7 @@ def section(
     title: str,
     columns: Sequence[str],
     rows: Sequence[Sequence[object]],
-    otherwise: str = "None.",
+    otherwise: str = NONE,
     level: int = 2,
 ) -> Iterator[Block]:
     yield Heading(title, level)
