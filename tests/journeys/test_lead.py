@@ -42,7 +42,7 @@ def test_from_the_verdict_to_the_answers_in_two_clicks(site, browser):
         expect(page.locator(".headline")).to_contain_text("No change found in A")
         assert_reads_well(page)
 
-        page.get_by_role("link", name="Evidence for week 6").click()
+        page.get_by_role("link", name="Evidence for week 6").first.click()
         assert_reads_well(page)
         page.locator(".rows a").first.click()
         expect(page.locator(".sides h2")).to_have_text(["Week 5", "Week 6"])
