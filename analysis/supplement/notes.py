@@ -82,9 +82,9 @@ def _waves(record: Record) -> Iterator[Block]:
         for wave in record.waves
     ]
     columns = ("Wave", "Started (UTC)", "Seed", "Responses", "State")
-    shown = slice(None if record.has_panel else -1)  # the state is that of the rating
-    cells = [row[shown] for row in rows]
-    yield from section("Waves", columns[shown], cells, "No wave has been run.", level=1)
+    end = None if record.has_panel else -1  # the state is that of the rating
+    cells = [row[:end] for row in rows]
+    yield from section("Waves", columns[:end], cells, "No wave has been run.", level=1)
     if record.has_panel:
         rounds = record.calibration_rounds
         yield from section("Calibration", ROUND_COLUMNS, rounds, "No round was run.")
