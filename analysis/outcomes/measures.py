@@ -27,6 +27,10 @@ class Measured:
     values: pd.DataFrame  # COLUMNS. Without a `prompt`, a value is the total of one run.
 
     @property
+    def has_totals(self) -> bool:
+        return bool(self.values["prompt"].eq("").any())
+
+    @property
     def is_rate(self) -> bool:
         return self.measure.high == 1 and bool(self.values["value"].isin((0, 1)).all())
 
@@ -55,7 +59,8 @@ def measure_frame(inputs: Inputs) -> pd.DataFrame:
 def measure_entries(measured: list[Measured]) -> list[Entry]:
     """Each measure, with its plain mean for each model and wave."""
     return [
-        asdict(each.measure) | {"rate": each.is_rate, "means": list(_means(each))}
+        asdict(each.measure)
+        | {"rate": each.is_rate, "totals": each.has_totals, "means": list(_means(each))}
         for each in measured
     ]
 

@@ -85,12 +85,18 @@ def _models(record: Record) -> Iterator[tuple[str, str, str]]:
 
 
 def _automatic_alarms(record: Record, results: Results) -> Iterator[str]:
-    if labels := [measure["label"] for measure in unrated_measures(results)]:
+    measures = unrated_measures(results)
+    if labels := [measure["label"] for measure in measures if not measure["totals"]]:
         yield (
             f"The automatic measures are: {listed(labels)}. Each model's last one, two and four "
             "waves are compared with its earlier ones by an exact permutation test, paired by "
             "prompt. A missing answer is left out. A change's size is the mean paired difference, "
             "with Bonett and Price's interval for a share and Student's otherwise."
+        )
+    if labels := [measure["label"] for measure in measures if measure["totals"]]:
+        yield (
+            f"Run totals of {listed(labels)} have no prompts to pair. Student's test sets the "
+            "latest runs against the earlier ones, assuming independent, about normal noise."
         )
     if any("wording" in verdict["measures"] for verdict in results["automatic_verdicts"]):
         yield (

@@ -27,7 +27,7 @@ def section(view: View) -> Blocks:
         "Measure": "label",
         **MODEL_WEEK,
         "Mean": lambda row: with_interval(row, "mean", row["spec"]),
-        "Prompts": "prompts",
+        "Values": "prompts",
     }
     csv = unrounded(rows, "measure model week prompts mean low high")
     yield from view.table(caption, latest, columns, name="measures", csv=csv)

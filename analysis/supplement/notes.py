@@ -50,7 +50,9 @@ def _overview(record: Record, exported_at: datetime) -> Iterator[Block]:
 
 def _recomputing(record: Record) -> Iterator[Block]:
     yield Heading("Recomputing the results")
-    if record.has_panel and record.ratings.empty:
+    if not record.waves:
+        yield Paragraph("The study has no waves yet, so there is nothing to recompute.")
+    elif record.has_panel and record.ratings.empty:
         yield Paragraph("The study has no ratings yet, so there is nothing to recompute from S3.")
     yield Paragraph(
         "With the version of Driftline named under Software, run this in the folder of this file. "
