@@ -29,7 +29,8 @@ def methods(record: Record, results: Results) -> Iterator[Block]:
         yield Paragraph(" ".join(_statistics(record, results)))
     if sentences := list(_automatic_methods(results)):
         yield Paragraph(" ".join(sentences))
-    versions = ", ".join(f"{name} {version}" for name, version in analysis_versions().items())
+    used = analysis_versions(panel=record.has_panel)
+    versions = ", ".join(f"{name} {version}" for name, version in used.items())
     yield Paragraph(f"Computed with {versions}.")
 
 

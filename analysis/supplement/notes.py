@@ -125,7 +125,7 @@ def _plan(record: Record) -> Iterator[Block]:
 
 def _software(record: Record) -> Iterator[Block]:
     yield Heading("Software")
-    versions = list(analysis_versions().items())
+    versions = list(analysis_versions(panel=record.has_panel).items())
     yield from section("At export, for the analysis", ("Software", "Version"), versions)
     waves = defaultdict(list)
     for wave in record.waves:

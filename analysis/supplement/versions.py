@@ -6,11 +6,12 @@ from importlib import metadata
 from pathlib import Path
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "krippendorff", "ruptures", "statsmodels", "choix")
+_FOR_PANEL = ("krippendorff", "ruptures")
 
 
-def analysis_versions() -> dict[str, str]:
+def analysis_versions(*, panel: bool = True) -> dict[str, str]:
     own = {"driftline": _own_version(), "python": platform.python_version()}
-    return own | {name: _installed(name) for name in _LIBRARIES}
+    return own | {name: _installed(name) for name in _LIBRARIES if panel or name not in _FOR_PANEL}
 
 
 def _own_version() -> str:

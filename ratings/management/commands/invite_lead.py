@@ -6,6 +6,7 @@ from django.conf import settings
 from evaluation.common import cli
 from evaluation.studies.finding import find_study
 from ratings.access.invitations import find_lead, invite_lead
+from ratings.assignment.panel import has_panel
 
 
 class Command(cli.Command):
@@ -30,10 +31,11 @@ class Command(cli.Command):
         self.say(settings.SITE_URL + link)
         lead = find_lead(options["name"])
         reach = ", ".join(study.name for study in lead.only_studies.order_by("name"))
+        rated = not lead.studies() or any(map(has_panel, lead.studies()))
+        blind = ", so a rater who uses it is recorded as not blind" if rated else ""
         self.note(
             f"The link works once, for {settings.PASSWORD_RESET_TIMEOUT // 86400} days. "
-            f"It shows {reach or 'every study'} with the models' names, so a rater who uses it "
-            "is recorded as not blind."
+            f"It shows {reach or 'every study'} with the models' names{blind}."
         )
         for role in lead.dual_roles.select_related("rater__study"):
             self.note(

@@ -76,13 +76,14 @@ def test_a_change_is_told_all_the_way_with_no_word_of_raters(
         said("load_study", study_file),
         said("preregister", "weekly", "--out", tmp_path / "plan"),
         (tmp_path / "plan/plan.md").read_text(),
+        said("invite_lead", "lead-2").partition("\n")[2],
         said("wave_status", "weekly"),
         text(lead, "/studies/weekly/week/"),
         said("run_wave", "weekly", "--dry-run"),
         said("run_wave", "weekly"),
     ]
     assert "too early to tell whether service-a changed" in read[-1]
-    said("analyze", "weekly", "--fail-on-alarm")
+    read.append(said("analyze", "weekly", "--fail-on-alarm"))
 
     service.answer = lambda call: "Answer: 0"
     read.append(said("run_wave", "weekly", "--week", 2))
@@ -91,15 +92,20 @@ def test_a_change_is_told_all_the_way_with_no_word_of_raters(
     assert "from 100.0% to 0.0%" in read[-1]
     assert not Wave.objects.filter(closed_at=None).exists()
     assert not latest(Study.objects.get()).stale
-    for page in ("week/",):
+    for page in ("", "week/", "responses/"):
         read.append(text(lead, f"/studies/weekly/{page}"))
-    read += [said("run_wave", "weekly"), said("wave_status", "weekly")]
+    assert verdict in read[-3]
+    read += [text(lead, "/studies/"), said("run_wave", "weekly"), said("wave_status", "weekly")]
 
     with pytest.raises(CommandError, match=verdict) as alarm:
         said("analyze", "weekly", "--fail-on-alarm")
     assert alarm.value.returncode == 3
     assert [verdict in alert for alert in alerts] == [True]
 
+    read += [said("analyze", "weekly"), said("report", "weekly", "--out", tmp_path / "report")]
+    report = (tmp_path / "report/report.html").read_text()
+    read.append(re.sub(r"<style.*?</style>|<[^>]*>", " ", report, flags=re.DOTALL))
+    assert verdict in read[-1]
     read.append(said("export_supplement", "weekly", "--out", tmp_path / "supplement"))
     read.append(said("verify_supplement", tmp_path / "supplement"))
     assert of_raters(*(each.replace(str(tmp_path), "") for each in (*read, *alerts))) == []
