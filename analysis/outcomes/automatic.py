@@ -224,7 +224,7 @@ def _sized(table: _Table, shift: Shift) -> Entry:
     change = rate_change(differences) if binary else graded_change(differences, reach)
     moved = paired[sign * paired["size"] > 0].round(9)
     moved = moved.sort_values("size", ascending=sign < 0, kind="stable").head(MOST_PROMPTS)
-    sized = {
+    sized: Entry = {
         "rate": binary,
         "size": change.value,
         "low": change.low,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -71,7 +72,8 @@ def _means(measured: Measured) -> Iterator[Entry]:
         frame = frame.groupby(UNIT, as_index=False).agg(value=("value", "mean"))
     values = frame["value"].to_numpy()
     binary = bool(np.isin(values, (0, 1)).all())
-    for (model, week), rows in sorted(frame.groupby(["model", "week"]).indices.items()):  # type: ignore[misc]
+    cells: dict[Any, Any] = frame.groupby(["model", "week"]).indices
+    for (model, week), rows in sorted(cells.items()):
         mean = mean_score(values[rows], binary=binary, limits=(measure.low, measure.high))
         place = {"model": model, "week": int(week), "prompts": len(rows)}
         yield place | {"mean": mean.value, "low": mean.low, "high": mean.high}
@@ -106,8 +108,11 @@ def _imported(inputs: Inputs) -> Iterator[tuple[Measure, pd.DataFrame]]:
     if not inputs.imported_scores.empty:
         for name, rows in inputs.imported_scores.groupby("measure"):
             lower = rows["lower_is_better"].iloc[0]
-            ends = (0, 1) if rows["value"].between(0, 1).all() else (None, None)
+            low, high = (0, 1) if rows["value"].between(0, 1).all() else (None, None)
             kinds = rows.assign(setup=0).groupby(rows["prompt"] == "")
             for are_totals, part in kinds:
                 label = f"{name} (total)" if are_totals and len(kinds) > 1 else str(name)
-                yield Measure(label, label, "lower" if lower else "higher", *ends, "imported"), part
+                yield (
+                    Measure(label, label, "lower" if lower else "higher", low, high, "imported"),
+                    part,
+                )
