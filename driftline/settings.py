@@ -94,6 +94,7 @@ STATICFILES_FINDERS = ["django.contrib.staticfiles.finders.FileSystemFinder"]
 WHITENOISE_USE_FINDERS = True
 
 LOGIN_URL = "access:sign_in"
+CSRF_FAILURE_VIEW = "ratings.access.views.form_expired"
 SESSION_COOKIE_NAME = "driftline_session"  # cookies ignore ports, so keep clear of other sites
 SESSION_COOKIE_AGE = 90 * 86400
 PASSWORD_RESET_TIMEOUT = 7 * 86400  # the life of an invitation link

@@ -24,7 +24,10 @@ class TokenAuthentication(authentication.TokenAuthentication):
 class IsRater(permissions.BasePermission):
     """Lets only a rater in, and sets `request.rater`."""
 
-    message = "You are no longer on the panel. Ask the study’s lead."
+    message = {  # noqa: RUF012
+        "detail": "You are no longer on the panel. Ask the study’s lead.",
+        "code": "revoked",
+    }
 
     def has_permission(self, request: Request, view: "APIView") -> bool:
         rater = current_rater(request)

@@ -48,6 +48,14 @@ def roles_held(request: HttpRequest) -> dict[str, Member]:
     return {role: member for role, member in roles.items() if member}
 
 
+def was_revoked(request: HttpRequest) -> bool:
+    """Whether this browser belongs to a rater or lead whose access has ended."""
+    rater = getattr(request.user, "rater", None)
+    lead_id, _ = request.session.get(_LEAD, (None, None))
+    revoked_leads = Lead.objects.exclude(revoked_at=None)
+    return bool(rater and rater.revoked_at) or revoked_leads.filter(pk=lead_id).exists()
+
+
 def sign_in(request: HttpRequest, member: Member) -> None:
     """Take on the member's role, in place of whoever held it in this browser."""
     rater, lead = current_rater(request), current_lead(request)

@@ -7,6 +7,7 @@ from django.contrib import auth
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.csrf import csrf_failure
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
@@ -34,14 +35,17 @@ def join(request: HttpRequest, account_id: UUID, token: str) -> HttpResponse:
     """Only the button uses the link up, since mail scanners fetch every link that they see."""
     invited = Account.objects.filter(public_id=account_id).first()
     member = member_of(invited.user_id) if invited else None
-    if invited and member and links.is_live(invited, token):
-        if request.method != "POST":
-            return _page(request, "join", invited=member, as_lead=isinstance(member, Lead))
-        if links.use_up(invited):
+    live = invited and links.is_live(invited, token)
+    if invited and member and request.method == "POST":
+        if links.redeem(invited, token, request.COOKIES.get(settings.CSRF_COOKIE_NAME, "")):
             sessions.sign_in(request, member)
+    elif member and live:
+        return _page(request, "join", invited=member, as_lead=isinstance(member, Lead))
     # People come back through the link in their mail, long after it was used.
     if member and member in sessions.roles_held(request).values():
         return _go_to_work(member)
+    if invited and not member and (live or sessions.was_revoked(request)):
+        return _page(request, "ended", status=410)
     return _page(request, "dead_link", status=410, days=settings.PASSWORD_RESET_TIMEOUT // 86400)
 
 
@@ -61,6 +65,8 @@ def sign_in(request: HttpRequest) -> HttpResponse:
         minutes = settings.AXES_COOLOFF_TIME.seconds // 60
         return _page(request, "locked_out", status=429, minutes=minutes)
     show_refusal(form, outcome)
+    if not outcome and "anew" not in request.GET and sessions.was_revoked(request):
+        return _page(request, "ended")
     return _page(request, "sign_in", form=form)
 
 
@@ -91,6 +97,20 @@ def account(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":  # for a role that this browser no longer holds
         return redirect(request.path)
     return _page(request, "account", forms=forms, saved=request.GET.get("saved"))
+
+
+def form_expired(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """Signing in replaces the CSRF token, so the second half of a double click can end up here."""
+    route = request.resolver_match.view_name if request.resolver_match else ""
+    held = sessions.roles_held(request).values()
+    if route == "access:join" and held:
+        return redirect(request.path)  # which leads on to work if the link was this browser's
+    if route == "access:sign_in":
+        name = request.POST.get("username", "").strip().casefold()
+        for member in held:
+            if member.user and member.user.username == name:
+                return _go_to_work(member)
+    return csrf_failure(request, reason)
 
 
 def locked_out(request: HttpRequest, *_: object) -> HttpResponse:

@@ -4,7 +4,7 @@ from django.urls import path, register_converter
 from django.urls.converters import StringConverter
 from drf_spectacular.views import SpectacularAPIView
 
-from ratings.api.views import DeclineView, NextTaskView, RatingView, TaskView
+from ratings.api.views import CommentView, DeclineView, NextTaskView, RatingView, TaskView
 
 
 class TaskIdConverter(StringConverter):
@@ -23,6 +23,7 @@ urlpatterns = [
     path("tasks/next/", NextTaskView.as_view(), name="next-task"),
     path("tasks/<task_id:id>/rating/", RatingView.as_view(), name="task-rating"),
     path("tasks/<task_id:id>/decline/", DeclineView.as_view(), name="task-decline"),
+    path("tasks/<task_id:id>/comment/", CommentView.as_view(), name="task-comment"),
     path("tasks/<task_id:id>/", TaskView.as_view(), name="task"),
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
 ]

@@ -1,5 +1,6 @@
 """The routes of a rater's tasks."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from uuid import UUID
 
@@ -14,9 +15,16 @@ from rest_framework.views import APIView
 
 from ratings.api.bodies import JSONParser, JSONRenderer
 from ratings.api.schema import schema_of
-from ratings.api.serializers import DeclineSerializer, ProblemSerializer, RatingSerializer
+from ratings.api.serializers import (
+    CommentSerializer,
+    DeclineSerializer,
+    FinishingBody,
+    ProblemSerializer,
+    RatingSerializer,
+)
 from ratings.models import Rater, Task
 from ratings.tasks import actions
+from ratings.tasks.notices import Notice
 
 _REPLIES = {
     200: OpenApiResponse(schema_of(actions.NextTask), "Your next task."),
@@ -35,6 +43,7 @@ _SAVE_REPLIES = {
     413: OpenApiResponse(ProblemSerializer, "The body is over 1 MB."),
     415: OpenApiResponse(ProblemSerializer, "The body is not JSON."),
 }
+_OWN_TASK = OpenApiResponse(schema_of(actions.OwnTask), "The task.")
 _takes_task_id = extend_schema(parameters=[OpenApiParameter("id", OpenApiTypes.UUID, "path")])
 
 
@@ -46,6 +55,17 @@ class RaterView(APIView):
     @property
     def rater(self) -> Rater:
         return self.request.rater  # type: ignore[attr-defined]  # set by the permission class
+
+    def finish(
+        self, action: Callable[..., actions.NextTask], task_id: UUID, body: FinishingBody
+    ) -> Response:
+        """An unknown field is named, not refused: scripts of release 0.1.0 could send any."""
+        body.is_valid(raise_exception=True)
+        reply = action(self.rater, task_id, **body.validated_data)
+        if unknown := body.unknown_fields():
+            text = f"Saved, but without these unknown fields: {', '.join(unknown)}."
+            reply.notices.append(Notice(text, ""))
+        return Response(asdict(reply))
 
     def handle_exception(self, exc: Exception) -> Response:
         if isinstance(exc, actions.RatingClosedError):
@@ -66,10 +86,7 @@ class NextTaskView(RaterView):
 
 @_takes_task_id
 class TaskView(RaterView):
-    @extend_schema(
-        operation_id="own_task",
-        responses={**_TASK_REPLIES, 200: OpenApiResponse(schema_of(actions.OwnTask), "The task.")},
-    )
+    @extend_schema(operation_id="own_task", responses={**_TASK_REPLIES, 200: _OWN_TASK})
     def get(self, request: Request, id: UUID) -> Response:
         """One of your tasks, with what you saved for it, until rating ends."""
         return Response(asdict(actions.own_task(self.rater, id)))
@@ -80,9 +97,7 @@ class RatingView(RaterView):
     @extend_schema(operation_id="rate_task", request=RatingSerializer, responses=_SAVE_REPLIES)
     def put(self, request: Request, id: UUID) -> Response:
         """Save a task's scores and get the next task. Safe to repeat; new scores revise the old."""
-        body = RatingSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        return Response(asdict(actions.rate(self.rater, id, body.validated_data["scores"])))
+        return self.finish(actions.rate, id, RatingSerializer(data=request.data))
 
 
 @_takes_task_id
@@ -90,6 +105,18 @@ class DeclineView(RaterView):
     @extend_schema(operation_id="decline_task", request=DeclineSerializer, responses=_SAVE_REPLIES)
     def put(self, request: Request, id: UUID) -> Response:
         """Say why you cannot rate a task, and get the next task. Safe to repeat."""
-        body = DeclineSerializer(data=request.data)
+        return self.finish(actions.decline, id, DeclineSerializer(data=request.data))
+
+
+@_takes_task_id
+class CommentView(RaterView):
+    @extend_schema(
+        operation_id="comment_on_task",
+        request=CommentSerializer,
+        responses={**_SAVE_REPLIES, 200: _OWN_TASK},
+    )
+    def put(self, request: Request, id: UUID) -> Response:
+        """Add a comment for the study's lead, and stay on the task. Safe to repeat."""
+        body = CommentSerializer(data=request.data)
         body.is_valid(raise_exception=True)
-        return Response(asdict(actions.decline(self.rater, id, body.validated_data["reason"])))
+        return Response(asdict(actions.add_comment(self.rater, id, body.validated_data["comment"])))

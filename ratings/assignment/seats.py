@@ -68,7 +68,9 @@ def store_seats(wave: Wave, by_response: WaveSeats) -> set[int]:
         if response in by_response and rater not in by_response[response].holders
     ]
     for start in range(0, len(given_up), _DELETE_BATCH):
-        Task.objects.filter(pk__in=given_up[start : start + _DELETE_BATCH]).delete()
+        batch = Task.objects.filter(pk__in=given_up[start : start + _DELETE_BATCH])
+        withdraw(batch.exclude(comments=None))  # a returning rater's task counts as unseen again
+        batch.filter(comments=None).delete()
     new = add_tasks(wave, {response: seats.holders for response, seats in by_response.items()})
     return {task.rater_id for task in new}
 

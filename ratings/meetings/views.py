@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from evaluation.models import Wave
 from ratings.access import lead_required
-from ratings.access.sessions import current_lead, current_rater, renew
+from ratings.access.sessions import current_lead, current_rater, renew, was_revoked
 from ratings.meetings import actions, forms
 from ratings.meetings.agenda import attendees, end_meeting
 from ratings.meetings.minutes import minutes_of, minutes_text
@@ -62,7 +62,7 @@ def page(request: HttpRequest, id: UUID) -> HttpResponse:
 def state(request: HttpRequest, id: UUID) -> HttpResponse:
     """An empty 204 while the meeting is still at the version given as `since`."""
     if not (visitor := _admit(request, id)):
-        return _signed_out()
+        return _signed_out(request)
     if request.GET.get("since") == str(visitor.meeting.version):
         return HttpResponse(status=204)
     return _state_reply(visitor)
@@ -72,7 +72,7 @@ def state(request: HttpRequest, id: UUID) -> HttpResponse:
 @never_cache
 def act(request: HttpRequest, id: UUID, action: str) -> HttpResponse:
     if not (visitor := _admit(request, id)):
-        return _signed_out()
+        return _signed_out(request)
     if action not in _FORMS:
         raise Http404
     if action == "propose" and visitor.rater is None:
@@ -159,7 +159,9 @@ def _state_reply(visitor: _Visitor) -> JsonResponse:
     return JsonResponse(asdict(seen))
 
 
-def _signed_out() -> JsonResponse:
+def _signed_out(request: HttpRequest) -> JsonResponse:
+    if was_revoked(request):
+        return _problem("Your access has ended. Ask the study’s lead.", 403)
     return _problem("You are signed out. Reload this page to sign in. Your note is kept.", 403)
 
 

@@ -4,7 +4,7 @@ from ratings.models.calibration import CalibrationRound, CalibrationWaiver
 from ratings.models.decisions import Consensus, Waiver
 from ratings.models.meetings import Meeting, MeetingItem, Proposal
 from ratings.models.review import ReviewItem, SafetyReview
-from ratings.models.tasks import Rater, Rating, Task
+from ratings.models.tasks import Comment, Rater, Rating, Task
 
 __all__ = [
     "Account",
@@ -12,6 +12,7 @@ __all__ = [
     "CalibrationRound",
     "CalibrationWaiver",
     "ClosingFigures",
+    "Comment",
     "Consensus",
     "DualRole",
     "Excusal",

@@ -21,6 +21,7 @@ class Account(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.PROTECT, related_name="account")
     public_id = models.UUIDField(default=uuid.uuid4, unique=True)
     link_nonce = models.CharField(max_length=32, default=new_nonce)  # changing it ends the link
+    link_used_at = models.DateTimeField(null=True)
     token_hash = models.CharField(max_length=64, null=True, unique=True)  # SHA-256
 
 

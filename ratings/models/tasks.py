@@ -100,3 +100,11 @@ class Rating(models.Model):
         constraints = (
             models.UniqueConstraint(fields=["task", "revision"], name="one_rating_per_revision"),
         )
+
+
+class Comment(models.Model):
+    """What a rater tells the lead about a task. Append-only, and no part of any analysis."""
+
+    task = models.ForeignKey(Task, models.PROTECT, related_name="comments")
+    text = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)

@@ -44,6 +44,7 @@ class OwnTask:
     task: BlindTask
     scores: dict[str, int] | None
     declined_reason: str | None
+    comments: list[str]
     progress: Progress
     previous: str | None
 
@@ -66,12 +67,15 @@ def own_task(rater: Rater, task_id: UUID) -> OwnTask:
         task=blind(task, rater.study),
         scores=saved.scores if saved and task.state == Task.State.RATED else None,
         declined_reason=saved.declined_reason if saved and not saved.scores else None,
+        comments=list(task.comments.order_by("pk").values_list("text", flat=True)),
         progress=progress,
         previous=previous,
     )
 
 
-def rate(rater: Rater, task_id: UUID, scores: dict[str, object]) -> NextTask:
+def rate(
+    rater: Rater, task_id: UUID, scores: dict[str, object], comment: str | None = None
+) -> NextTask:
     """Store scores, unless the task already has these, and hand out the next task.
 
     Raises Task.DoesNotExist if the task is not this rater's.
@@ -82,20 +86,34 @@ def rate(rater: Rater, task_id: UUID, scores: dict[str, object]) -> NextTask:
         if task.state == Task.State.DECLINED:
             _take_seat_back(task)
         _store(task, Task.State.RATED, scores=scores)
+        _store_comment(task, comment)
         set_ended = _apply_calibration_gate(rater, task)
         following = queue.take_next(rater)
     return _reply(rater, following, with_notices=set_ended)
 
 
-def decline(rater: Rater, task_id: UUID, reason: str) -> NextTask:
+def decline(rater: Rater, task_id: UUID, reason: str, comment: str | None = None) -> NextTask:
     """Record "cannot rate", offer the response to another rater, and hand out the next task."""
     with transaction.atomic():
         task = _lock(rater, task_id)
         _store(task, Task.State.DECLINED, scores={}, reason=reason)
+        _store_comment(task, comment)
         assigning.offer_again(task)
         set_ended = _apply_calibration_gate(rater, task)
         following = queue.take_next(rater)
     return _reply(rater, following, with_notices=set_ended)
+
+
+def add_comment(rater: Rater, task_id: UUID, comment: str) -> OwnTask:
+    """Tell the lead something about a task, finished or not. Its scores stay as they are."""
+    with transaction.atomic():
+        _store_comment(_lock(rater, task_id), comment)
+    return own_task(rater, task_id)
+
+
+def _store_comment(task: Task, text: str | None) -> None:
+    if text:
+        task.comments.get_or_create(text=text)
 
 
 def _apply_calibration_gate(rater: Rater, task: Task) -> bool:

@@ -6,10 +6,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from ratings.access import rater_required
+from ratings.api.serializers import MAX_COMMENT_LENGTH
 
 
 @require_safe
 @never_cache
 @rater_required
 def rate(request: HttpRequest) -> HttpResponse:
-    return render(request, "ratings/rate.html")
+    return render(request, "ratings/rate.html", {"max_comment_length": MAX_COMMENT_LENGTH})

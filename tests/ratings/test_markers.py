@@ -31,6 +31,7 @@ PARAMETER = re.compile(r"<(?:(\w+):)?\w+>")
 REQUESTS = [
     *[(method, "") for method in ("GET", "HEAD", "OPTIONS", "TRACE", "POST", "PATCH", "DELETE")],
     ("PUT", "{"),
+    ("PUT", '{"comment": "Odd."}'),
     ("PUT", '{"scores": {"correctness": 9}, "reason": "Too hard."}'),
     ("PUT", '{"scores": {"correctness": 1, "instruction_following": 1, "clarity": 1}}'),
 ]
@@ -133,7 +134,7 @@ def panel():
     study.waves.update(frozen_at=timezone.now(), closed_at=timezone.now())
     open_for_rating(marked_wave(study, WEEK + 1))
     assert raters[0].tasks.filter(wave__number=WEEK + 1, response__wave__number=WEEK).exists()
-    actions.decline(raters[2], actions.next_task(raters[2]).task.id, "zzmark-reason")
+    actions.decline(raters[2], actions.next_task(raters[2]).task.id, "zzmark-reason", "zzmark-note")
     for rater in raters[1:]:
         rate_everything(rater, 5)
     Queue(study, raters[0]).take_next()

@@ -31,6 +31,10 @@ class Api:
         path = f"/api/v1/tasks/{task['id']}/decline/"
         return Client().put(path, {"reason": reason}, "application/json", headers=self.headers)
 
+    def send(self, task, route, **body):
+        path = f"/api/v1/tasks/{task['id']}/{route}/"
+        return Client().put(path, body, "application/json", headers=self.headers)
+
     def revisit(self, task_id):
         return self.get(f"/api/v1/tasks/{task_id}/")
 
