@@ -2,6 +2,7 @@ from django.urls import path
 
 from analysis.pages import (
     audit_views,
+    comment_views,
     evidence_views,
     panel_views,
     result_views,
@@ -22,6 +23,8 @@ urlpatterns = [
     path("studies/<str:name>/week/", week_views.week, name="week"),
     path("studies/<str:name>/supplement/", week_views.supplement, name="supplement"),
     path("studies/<str:name>/panel/", panel_views.panel, name="panel"),
+    path("studies/<str:name>/comments/", comment_views.comments, name="comments"),
+    path("studies/<str:name>/comments.csv", comment_views.comments_file, name="comments-file"),
     path("studies/<str:name>/review/", panel_views.review, name="review"),
     path("studies/<str:name>/review/<uuid:item_id>/", panel_views.review, name="review"),
     path("audits/<str:audit>/", audit_views.audit, name="audit"),

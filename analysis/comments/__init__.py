@@ -1,0 +1,1 @@
+"""What raters wrote for the lead: comments, and reasons for "cannot rate"."""
