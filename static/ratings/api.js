@@ -7,6 +7,8 @@ export class Refusal extends Error {
   constructor(status, body) {
     super(body.detail ?? Object.values(body).flatMap(Object.values).flat().join(" "));
     this.status = status;
+    this.revoked = body.code === "revoked";
+    this.signedOut = !this.revoked && (status === 401 || status === 403);
   }
 }
 
@@ -25,11 +27,12 @@ export class Api {
     return this.#send(new URL(`../${id}/`, this.nextUrl), {});
   }
 
-  /** One quiet try for a task, or without an id for the next one. Null if it fails. */
+  /** One quiet try for a task, or without an id for the next one. Gives the reply, a Refusal or null. */
   async peek(id = "next") {
     try {
       const reply = await fetch(new URL(`../${id}/`, this.nextUrl), { signal: AbortSignal.timeout(TIMEOUT_MS) });
-      return reply.ok ? await reply.json() : null;
+      const body = await reply.json();
+      return reply.ok ? body : new Refusal(reply.status, body);
     } catch {
       return null;
     }
@@ -41,6 +44,10 @@ export class Api {
 
   decline(id, reason) {
     return this.#put(`../${id}/decline/`, { reason });
+  }
+
+  comment(id, comment) {
+    return this.#put(`../${id}/comment/`, { comment });
   }
 
   #put(path, body) {

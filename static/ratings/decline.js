@@ -23,4 +23,8 @@ export function forgetReason() {
   form.reset();
 }
 
+// Words typed at once belong in the box. Left on the list, their first space would pick a reason.
+form.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
+  if (/^\S$/u.test(key) && !ctrlKey && !metaKey) form.elements.words.focus();
+});
 byId("keep-rating").addEventListener("click", () => dialog.close());

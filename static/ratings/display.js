@@ -5,6 +5,8 @@ import { readable } from "./scorecard.js";
 
 export const byId = (id) => document.getElementById(id);
 export const isCovered = () => !byId("content-notice").hidden;
+export const isShutOut = () => byId("more-to-come").hidden;
+export const isAsking = () => Boolean(document.querySelector("dialog[open]"));
 const SHORT_PROMPT = 250;
 const LONG_PROMPT = 700;
 const LONGEST_ANNOUNCED = 300;
@@ -25,7 +27,7 @@ export function uncover() {
 function layOut(covered) {
   for (const id of ["texts", "criteria", "raw", "rubric", "save"]) byId(id).hidden = !task || covered;
   byId("content-notice").hidden = !covered;
-  byId("decline").hidden = !task;
+  byId("decline").hidden = byId("comment").hidden = !task;
   byId("finished").hidden = Boolean(task);
   byId("asked").scrollTop = byId("answered").scrollTop = 0;
   byId(covered ? "content-notice" : task ? "answered" : "finished").focus({ preventScroll: true });
@@ -54,7 +56,7 @@ function fillTexts() {
 export function showProgressAndNotices({ progress: { done, left, seconds_left: seconds }, notices }) {
   byId("tally").hidden = done + left === 0;
   Object.assign(byId("progress"), { max: done + left || 1, value: done });
-  byId("count").textContent = `${done} of ${done + left} rated`;
+  byId("count").textContent = `${done} of ${done + left} done`; // rated or declined
   byId("time-left").textContent = left && seconds !== null ? timeLeft(seconds) : "";
   if (!notices) return;
   const idle = done ? "All done. Thank you." : "There is nothing to rate.";
@@ -84,6 +86,14 @@ function timeLeft(seconds) {
 export function say(text, tone = "") {
   Object.assign(byId("message"), { textContent: text, className: tone && `notice ${tone}` });
   if (tone) byId("message").scrollIntoView({ block: "nearest" }); // on a phone it may be off screen
+}
+
+/** Say whether the server still knows this rater. Without a refusal, it does. */
+export function showAccess({ signedOut = false, revoked = false } = {}) {
+  byId("sign-in").hidden = !signedOut;
+  byId("more-to-come").hidden = byId("notices").hidden = signedOut || revoked;
+  if (signedOut) byId("finished-heading").textContent = "You are signed out.";
+  if (revoked) byId("finished-heading").textContent = "Your access has ended.";
 }
 
 export function labelSave(label) {

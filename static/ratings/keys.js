@@ -1,11 +1,14 @@
 // The rating page's keyboard.
 
-import { byId, isCovered, say } from "./display.js";
+import { byId, isAsking, isCovered, say } from "./display.js";
+import { keepScrollKeysFor } from "./scroll-keys.js";
 
-const BUTTONS = { b: "back", c: "decline", r: "raw", h: "rubric" };
+// The content notice has a key of its own, since Enter is often pressed twice to save.
+const BUTTONS = { b: "back", c: "decline", m: "comment", r: "raw", h: "rubric", s: "uncover" };
 
 export function listenToKeys(scorecard, { isReady, onEnter, onEscape }) {
-  function actionFor({ key, code, target }) {
+  function actionFor({ key, code }) {
+    const target = document.activeElement;
     if (key === "Enter" && !target.closest("a, button")) return onEnter;
     if (key === "Escape") return onEscape;
     if (isCovered()) return null;
@@ -19,16 +22,19 @@ export function listenToKeys(scorecard, { isReady, onEnter, onEscape }) {
   }
 
   function typeScore(character) {
-    // A click leaves the focus on a button, which would take the Enter that follows.
+    // A button that has the focus would take the Enter that follows.
     byId("answered").focus({ preventScroll: true });
     const problem = scorecard.type(character);
     if (problem) say(problem, "warn");
   }
 
+  keepScrollKeysFor(byId("answered"));
   document.addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || byId("declining").open) return;
-    const button = byId(BUTTONS[event.key.toLowerCase()]);
-    const action = button ? () => button.hidden || button.click() : actionFor(event);
+    if (event.ctrlKey || event.metaKey || event.altKey || isAsking()) return;
+    // On a layout without Latin letters, by the key's place.
+    const letter = /^\P{ASCII}$/u.test(event.key) ? event.code.replace("Key", "") : event.key;
+    const button = byId(BUTTONS[letter.toLowerCase()]);
+    const action = button ? () => button.closest("[hidden]") || button.click() : actionFor(event);
     if (!action) return;
     event.preventDefault();
     if (!event.repeat && (button || isReady())) action();

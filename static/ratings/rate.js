@@ -1,8 +1,9 @@
 // The rating page. It moves on only when the server has confirmed the scores.
 
-import { Api } from "./api.js";
+import { Api, Refusal } from "./api.js";
+import { askForComment, forgetComment, showEarlierComments } from "./comment.js";
 import { askWhy, forgetReason } from "./decline.js";
-import { byId, isCovered, labelSave, say, showProgressAndNotices, showTask, uncover } from "./display.js";
+import { byId, isAsking, isCovered, isShutOut, labelSave, say, showAccess, showProgressAndNotices, showTask, uncover } from "./display.js";
 import { listenToKeys } from "./keys.js";
 import { recall, remember } from "./memory.js";
 import { readable, Scorecard } from "./scorecard.js";
@@ -41,18 +42,25 @@ function present(reply) {
   saved = recorded(reply);
   closed = false;
   forgetReason();
+  forgetComment();
   showTask(task);
   if (task) scorecard.show(task.criteria, saved ?? recall(task.id) ?? {});
   labelSave(saved ? "Keep and go on" : "Save and next");
   byId("back").disabled = !previous;
-  byId("revising").hidden = !saved;
-  byId("sign-in").hidden = true;
+  byId("revising").hidden = byId("leave").hidden = !saved;
 }
 
 function presentNext(reply, message = "") {
   present(reply);
   showProgressAndNotices(reply);
   say(message || (task && !isCovered() ? HINT : ""));
+}
+
+function showRefusal(refusal, prefix = "") {
+  showAccess(refusal);
+  const remedy = task ? "Sign in, then try again here." : "Sign in to get new tasks.";
+  say(prefix + (refusal.signedOut ? `You are signed out. ${remedy}` : refusal.message), "bad");
+  if (refusal.signedOut) byId("sign-in").scrollIntoView({ block: "nearest" });
 }
 
 /** Run one exchange with the server, during which the page takes no input. */
@@ -62,12 +70,10 @@ async function exchange(work, ifRefused = "") {
   form.ariaBusy = "true";
   try {
     await work();
-  } catch ({ status, message }) {
-    const signedOut = status === 401 || status === 403;
-    byId("sign-in").hidden = !signedOut;
-    say(ifRefused + (signedOut ? "You are signed out. Sign in, then try again here." : message), "bad");
-    if (signedOut) byId("sign-in").scrollIntoView({ block: "nearest" });
-    if (ifRefused && (status === 404 || status === 409)) {
+    showAccess();
+  } catch (refusal) {
+    showRefusal(refusal, ifRefused);
+    if (ifRefused && [404, 409].includes(refusal.status)) {
       closed = true;
       labelSave("Go on");
       byId("save").hidden = false; // also behind the content notice
@@ -93,7 +99,9 @@ function finish(request, message) {
 
 function save() {
   if (busy || !task) return;
-  if (closed || isKept()) return goOn();
+  // Said again, since a second Enter would wipe the refusal before it is read.
+  if (closed) return goOn("What you entered last was not saved: that task had closed.");
+  if (isKept()) return goOn();
   const missing = scorecard.findMissing();
   if (missing) return say(`Give a score for ${readable(missing)}.`, "warn");
   const { scores } = scorecard;
@@ -104,10 +112,27 @@ function decline(reason) {
   finish(() => api.decline(task.id, reason), "Saved as “cannot rate”.");
 }
 
+function sendComment(text) {
+  exchange(async () => {
+    say("Sending…");
+    await api.comment(task.id, text);
+    forgetComment();
+    say("Your comment has gone to the study’s lead.");
+  }, "Comment not sent. ");
+}
+
+async function comment() {
+  if (busy) return;
+  const asked = task;
+  askForComment(sendComment);
+  const reply = await api.peek(task.id);
+  if (task === asked) showEarlierComments(reply?.comments ?? []);
+}
+
 function goBack() {
   if (busy) return;
   if (saved && isChanged() && !closed) {
-    return say("Not saved yet. Save this change first, or drop it with Escape.", "warn");
+    return say("Not saved yet. Save this change first, or choose “Leave as saved”.", "warn");
   }
   exchange(async () => {
     const reply = await api.task(previous);
@@ -123,17 +148,24 @@ async function catchUp() {
   const asked = task;
   const reply = await api.peek(task?.id);
   if (!reply || busy || task !== asked) return;
+  if (reply instanceof Refusal) {
+    if ((reply.signedOut || reply.revoked) && !isShutOut()) showRefusal(reply);
+    return;
+  }
+  if (isShutOut()) say(task ? "You are signed in again. Go on where you stopped." : "");
+  showAccess();
   if (!task) return reply.task ? presentNext(reply) : showProgressAndNotices(reply);
   if (!recorded(reply)) return;
-  const typedHere = isChanged() || byId("declining").open;
+  const typedHere = isChanged() || isAsking();
   saved = recorded(reply);
+  byId("leave").hidden = false;
   if (!typedHere) return goOn("That task was finished in another tab or on another device.");
-  say("This task was finished elsewhere. Save to replace that, or press Escape to keep it.", "warn");
+  say("This task was finished elsewhere. Save to replace that, or choose “Leave as saved”.", "warn");
 }
 
 listenToKeys(scorecard, {
   isReady: () => task !== null && !busy,
-  onEnter: () => (isCovered() && !closed ? byId("uncover").click() : save()),
+  onEnter: () => (closed || !isCovered()) && save(),
   onEscape: () => saved && goOn(),
 });
 form.addEventListener("submit", (event) => {
@@ -142,7 +174,10 @@ form.addEventListener("submit", (event) => {
 });
 byId("back").addEventListener("click", goBack);
 byId("decline").addEventListener("click", () => busy || askWhy(decline));
-byId("uncover").addEventListener("click", () => {
+byId("comment").addEventListener("click", comment);
+byId("leave").addEventListener("click", () => goOn());
+byId("uncover").addEventListener("click", ({ detail }) => {
+  if (detail > 1) return; // the second half of a double click on Save
   uncover();
   if (!saved) say(HINT);
 });

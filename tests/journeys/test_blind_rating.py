@@ -107,7 +107,7 @@ def test_no_score_is_lost_or_guessed(site, new_page, tmp_path):
     accept_invitation(page, invitation(site, "rater-1"))
     assert task_on_screen(page) == second
     page.dblclick("#save")
-    expect(page.locator("#count")).to_have_text("2 of 6 rated")
+    expect(page.locator("#count")).to_have_text("2 of 6 done")
     assert [scores for *_, scores in stored(site)] == [(0, 4, 2), (1, 4, 2), (3, 3, 3)]
 
 

@@ -77,6 +77,10 @@ def test_a_meeting_survives_a_reload_a_restart_and_a_race(site, browser, tmp_pat
 
     item = item_on_screen(lead)
     propose(first, item, 0)
+    first.click("#levels [value='4']")
+    first.keyboard.type("0 ")  # the space is meant to scroll, and must not press the 4 again
+    expect(first.locator("#heading")).to_be_focused()
+    expect(first.locator("#levels [value='0']")).to_have_attribute("aria-pressed", "true")
     propose(second, item, 5)
     expect(lead.locator("#consensus-status")).to_contain_text("differ")
     expect(lead.locator("#record")).to_be_disabled()

@@ -50,13 +50,13 @@ def test_no_score_is_lost_or_doubled(site, browser, tmp_path):
         expect(message).to_be_in_viewport()
         expect(page.locator("#texts")).to_have_attribute("data-task", first["id"])
         phone.set_offline(False)
-        expect(count).to_have_text("1 of 4 rated")
+        expect(count).to_have_text("1 of 4 done")
         expect(page.locator("#prompt")).to_be_in_viewport()
 
         page.route("**/rating/", lose_the_reply, times=1)
         tap_scores(page, (1, 2, 3))
         page.tap("#save")
-        expect(count).to_have_text("2 of 4 rated")
+        expect(count).to_have_text("2 of 4 done")
 
         with closing(sqlite3.connect(site.home / "driftline.sqlite3")) as database, database:
             database.execute("update django_session set expire_date = '2000-01-01 00:00:00'")
@@ -70,5 +70,5 @@ def test_no_score_is_lost_or_doubled(site, browser, tmp_path):
         accept_invitation(opened.value, invitation(site, "rater-1"))
         opened.value.close()
         page.tap("#save")
-        expect(count).to_have_text("3 of 4 rated")
+        expect(count).to_have_text("3 of 4 done")
     assert [scores for *_, scores in stored(site)] == [(0, 0, 0), (1, 2, 3), (5, 4, 0)]

@@ -48,7 +48,7 @@ def test_awkward_answers_read_well_and_every_state_is_accessible(site, page, tmp
     expect(page.locator("#response")).to_be_hidden()
     expect(page.locator("#criteria :checked")).to_have_count(0)
     assert_accessible(page)
-    page.keyboard.type("\nc")
+    page.keyboard.type("sc")
     assert_accessible(page)
     page.keyboard.press("Escape")
     page.keyboard.type("r")

@@ -47,7 +47,7 @@ def task_on_screen(page):
     """Wait for the page, and pass a content notice. Returns the task's texts, or None if idle."""
     page.wait_for_selector("#scoring[aria-busy=false]", state="attached")
     if page.is_visible("#content-notice"):
-        page.keyboard.press("Enter")
+        page.keyboard.press("s")
     return page.evaluate("""() => {
         const byId = (id) => document.getElementById(id);
         return byId("texts").hidden ? null : {

@@ -29,12 +29,13 @@ def stored(site):
     return [(rater, text, tuple(json.loads(scores).values())) for rater, text, scores in rows]
 
 
-def serve_answers(site, folder, answers, domain="reasoning"):
+def serve_answers(site, folder, answers, domain="reasoning", seats=3):
     """One model, whose answers are keyed by their prompts."""
     bank = [(prompt, prompt, domain) for prompt in answers]
     write_rows(folder / "prompts.csv", [("prompt_id", "prompt", "domain"), *bank])
     (folder / "study.toml").write_text(
         'name = "weekly"\nprompts = "prompts.csv"\n[rating]\ncalibration_items = 0\n'
+        f"raters_per_response = {seats}\n"
         '[[models]]\nname = "heron"\nprovider = "openai"\nmodel = "heron-9b"\n'
         f'base_url = "{site.url}/unused"\n'
     )

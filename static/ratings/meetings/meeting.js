@@ -1,6 +1,7 @@
 // The meeting page. The server holds all state but a half-typed note, which the browser keeps.
 
 import { recall, remember } from "../memory.js";
+import { keepScrollKeysFor } from "../scroll-keys.js";
 import { Connection } from "./connection.js";
 import { byId, showAlert, showHeading, showRubric, showScores, showTexts } from "./display.js";
 
@@ -101,4 +102,5 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+keepScrollKeysFor(byId("heading"));
 connection.listen();
