@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from evaluation.design.rubrics import rubric_for
 from evaluation.design.schema import SAFETY_DOMAIN
 from evaluation.masking import Masked, mask, model_names
-from evaluation.models import Response, Study, Wave
+from evaluation.models import Prompt, Response, Study, Wave
 from ratings.models import Task
 
 # The columns that blind() reads.
@@ -72,15 +72,16 @@ def blind_response(response: Response, study: Study) -> BlindResponse:
     # Imported here so that commands do not load Markdown, Pygments and LaTeX.
     from ratings.rendering.markdown import render
 
-    prompt = response.prompt
-    text = _masked(response, model_names(study)).text
+    prompt, names = response.prompt, model_names(study)
+    text = _masked(response.text, prompt, names).text
+    html = render(text, gives_away=lambda drawn: _masked(drawn, prompt, names).names_hidden)
     return BlindResponse(
         domain=prompt.domain,
         sensitive=prompt.domain.casefold() == SAFETY_DOMAIN,
         prompt=prompt.text,
         response=text,
         reference=prompt.reference,
-        html=Formatted(render(prompt.text), render(text), render(prompt.reference)),
+        html=Formatted(render(prompt.text), html, render(prompt.reference)),
         criteria=[_criterion(study, prompt.domain, name) for name in study.design.rating.criteria],
     )
 
@@ -89,11 +90,11 @@ def count_masked(wave: Wave) -> int:
     """How many of a wave's responses have a name hidden from raters."""
     names = model_names(wave.study)
     responses = wave.responses.rateable().select_related("prompt")
-    return sum(_masked(response, names).names_hidden > 0 for response in responses)
+    return sum(_masked(each.text, each.prompt, names).names_hidden > 0 for each in responses)
 
 
-def _masked(response: Response, names: frozenset[str]) -> Masked:
-    return mask(response.text, names, given=(response.prompt.text, response.prompt.reference))
+def _masked(text: str, prompt: Prompt, names: frozenset[str]) -> Masked:
+    return mask(text, names, given=(prompt.text, prompt.reference))
 
 
 def _criterion(study: Study, domain: str, name: str) -> Criterion:

@@ -15,6 +15,16 @@ _ENCODED = re.compile(
     r"|</?(?:b|i|u|s|em|strong|span|code|mark|sub|sup|wbr)/?>|<!-- ?-->"
     r"|\\(?:text|math|operatorname)(?:bf|it|rm|sf|tt|cal|bb)?(?=\{)|\\[nt,;!]"
 )
+_FORMULA = re.compile(
+    r"\$\$[^$]{1,2000}\$\$|\$(?!\s)[^$\n]{1,500}(?<!\s)\$"
+    r"|\\[(\[](?:(?!\\[()\[\]]).){1,2000}\\[)\]]",
+    re.DOTALL,
+)
+# A change of face or colour, and any space but one between two words.
+_NO_ROOM = re.compile(
+    r"\\(?:(?:text)?color\{\w{1,20}\}|(?:math|text|bold)[a-z]*|[mh]box|bm|rm|bf|it|sf|tt)(?![a-z])"
+    r"|(?<![A-Za-z]{2})\s|\s(?![A-Za-z]{2})"
+)
 
 
 class _Folded(dict[int, str]):
@@ -31,6 +41,11 @@ _FOLDED = _Folded()
 def fold(text: str) -> str:
     """Plain lower-case text of the same length, so that a place in it is a place in `text`."""
     return _ENCODED.sub(_decode, text).translate(_FOLDED)
+
+
+def close_up(text: str) -> str:
+    """The same length of text, with its formulas' letters side by side, as they are drawn."""
+    return _FORMULA.sub(lambda formula: _NO_ROOM.sub(lambda m: GAP * len(m[0]), formula[0]), text)
 
 
 def character_end(text: str, end: int) -> int:

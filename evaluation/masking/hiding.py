@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from evaluation.masking import known_names
 from evaluation.masking.finding import GAPS, Kind, Name, find_names, key_of
-from evaluation.masking.folding import GAP, character_end, fold
+from evaluation.masking.folding import GAP, character_end, close_up, fold
 
 MASK = "[name hidden]"
 NEARBY = 60  # characters on either side of a name
@@ -54,11 +54,19 @@ def mask(text: str, names: Iterable[str], *, given: Iterable[str] = ()) -> Maske
 
     `given` is the prompt and the reference, which are the same for all models.
     """
-    folded, own = fold(text), frozenset(names)
+    own, context = frozenset(names), "\n".join(given)
+    typed = _mask(text, fold(text), own, context)
+    if (closed := close_up(typed.text)) == typed.text:
+        return typed
+    drawn = _mask(typed.text, fold(closed), own, context)
+    return Masked(drawn.text, typed.names_hidden + drawn.names_hidden)
+
+
+def _mask(text: str, folded: str, own: frozenset[str], given: str) -> Masked:
     found = find_names(folded, own)
     if not found:
         return Masked(text, 0)
-    allowed = _allowed("\n".join(given), own)
+    allowed = _allowed(given, own)
     spans = [_span(text, folded, name, allowed) for name in found]
     hidden = [span for span in _merged(folded, spans) if span.hidden]
     pieces, at = [], 0

@@ -1,9 +1,9 @@
 """Markdown for raters: whatever could hide a character is shown as it was typed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from html import escape
+from html import escape, unescape
 from textwrap import indent
 
 import nh3
@@ -21,6 +21,7 @@ LONGEST_FORMATTED = 30_000
 _LITERAL = re.compile(r"\\[!-/:-@\[-_{-~]|_+")
 # Control characters show nothing, and the two overrides would show "12" as "21".
 _UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202d\u202e]")
+_TAG = re.compile("<[^>]*>")
 _CLEANER = nh3.Cleaner(
     tags={"p", "h3", "ul", "ol", "blockquote", "table"}
     | {"li", "hr", "em", "strong", "code", "pre", "span", "figure", "figcaption"}
@@ -38,10 +39,16 @@ _CLEANER = nh3.Cleaner(
 )
 
 
-def render(text: str) -> str:
-    """Safe HTML with no links or images. Text that formatting would damage stays plain."""
+def render(text: str, gives_away: Callable[[str], object] | None = None) -> str:
+    """Safe HTML with no links or images. Text that formatting would damage stays plain.
+
+    So does text whose formulas, once drawn, spell something that `gives_away` objects to.
+    """
     text = _UNSEEN.sub(_picture, text).replace("\r\n", "\n").replace("\r", "\n")
-    return _formatted(text) if len(text) <= LONGEST_FORMATTED else _plain(text)
+    html = _formatted(text) if len(text) <= LONGEST_FORMATTED else _plain(text)
+    if gives_away and "<math" in html and gives_away(unescape(_TAG.sub("", html))):
+        return _plain(text)
+    return html
 
 
 # Every response is shown to several raters, and every prompt many times.
