@@ -31,6 +31,7 @@ _HEADING = re.compile(
     r"(?=.*\w)(?!.*[ \t]#+[ \t]*$)",
     re.MULTILINE,
 )
+_PRODUCT = re.compile(r"[\d)] \*[\d(]")
 
 _ALIGNED_LINES = 100  # how far to look for what follows
 _ALIGNED = re.compile(
@@ -133,6 +134,7 @@ def emphasis_rule(state: StateInline, silent: bool) -> bool:
     closes = after.isspace() or (category(after)[0] == "P" and category(after) != "Ps")
     if len(stars) == 1:
         opens &= before != "/" and (after.isalnum() or after in "\"'“„«([$`\\")
+        opens &= not _PRODUCT.fullmatch(state.src, max(start - 2, 0), state.pos + 1)
         closes &= category(before) != "Ps" and before != "/"
     elif _needs_no_space(before) or _needs_no_space(after):
         for star in stars:
