@@ -3,6 +3,7 @@
 from analysis.audit import plots
 from analysis.audit.diagnostics import exploratory_blocks, robustness_blocks
 from analysis.audit.findings import compared, flagged, listed, needs_reaudit
+from analysis.audit.headings import with_page_headings
 from analysis.audit.wording import (
     SIMULATED,
     average_sentence,
@@ -29,7 +30,7 @@ def report_document(results: Results, width: float = PAGE_INCHES) -> Document:
             *robustness_blocks(results),
             *exploratory_blocks(results),
         ]
-    blocks += _provenance(results)
+    blocks = [with_page_headings(block) for block in (*blocks, *_provenance(results))]
     notice = SIMULATED if results["simulated"] else ""
     return Document(f"Checkpoint audit: {results['audit']}", blocks, notice)
 

@@ -6,7 +6,7 @@ from analysis.charts.series import Chart, Point, Series
 from analysis.typeset.blocks import Table
 from analysis.typeset.numbers import display_number
 
-_COLUMNS = ("series", "week", "value", "low", "high")
+_COLUMNS = ("series", "week", "value", "low", "high", "change_point")
 _ALARM_COLUMNS = ("alarm", "alarm_size", "alarm_since", "alarm_doubtful")
 
 
@@ -25,14 +25,13 @@ def tabulate(chart: Chart) -> dict[str, Any]:
 
 
 def chart_table(chart: Chart) -> Table:
-    """A row for each series and week, unrounded. Marks other than alarms add their columns."""
+    """A row for each series and week, unrounded. `change_point` is any change that it marks."""
     rows = [
         _row(chart, series, week, point)
         for series in chart.series
         for week, point in _by_week(series).items()
     ]
     further = {
-        "change_point": any(series.changes for series in chart.series),
         "raters_shift": chart.rater_alarms,
         "service_change": any(series.events for series in chart.series),
     }
@@ -53,7 +52,7 @@ def _row(chart: Chart, series: Series, week: int, point: Point | None) -> dict[s
         **(vars(point) if point else {"week": week}),
         **dict(zip(_ALARM_COLUMNS, marks, strict=False)),
         "series": series.name,
-        "change_point": any(change.week == week for change in series.changes),
+        "change_point": bool(alarm) or any(change.week == week for change in series.changes),
         "raters_shift": next((a.size for a in chart.rater_alarms if a.week == week), None),
         "service_change": "; ".join(event.text for event in series.events if event.week == week),
     }

@@ -16,6 +16,20 @@ from tests.support.rating_frames import REFERENCE
 
 pytestmark = pytest.mark.django_db
 PAGE, CARD = "/audits/a/", "/audits/a/card/?line=l&generation=2"
+# As release 0.1.0 wrote them.
+RELEASED_HEADINGS = {
+    "scores": "Checkpoint;Benchmark;Score;Strict;Parsed;SDR;95% interval",
+    "nulls": "Null;Observed;Null mean;95% range;99.9%;Ratio;p",
+    "intervals": "What is resampled;95% interval",
+    "benchmarks": "Benchmark;Mean |SDR|;Null mean;95% range;99.9%;Ratio;p",
+    "robustness": "Check;Mean |SDR|;95% interval",
+    "dimensions": "Dimension;Mean SDR;95% interval;SD of SDR;95% interval of SD",
+    "co_drift": "Dimensions that drift together;Pearson ρ;95% interval;Transitions",
+    "ranks": "From one generation to the next;Value;95% interval",
+    "flips": "Benchmark;Pass mark;Flips;Chance, 95% interval;Half-life",
+    "checkpoints": "Line;Generation;Checkpoint;Size;Revision;Scored",
+    "samples": "Benchmark;Dimension;Variant;Data revision;Sample hash",
+}
 
 
 def everywhere(lead):
@@ -77,12 +91,14 @@ def test_a_pass_mark_reaches_the_card_and_outlasts_the_button(lead, tmp_path):
 def test_every_csv_holds_plain_unrounded_numbers(lead):
     command("import_audit", "a", REFERENCE / "audit_counts.csv")
     found = json.loads(command("analyze_audit", "a", "--json"))
-    words = {"line", "checkpoint", "benchmark", "null", "resampled", "check", "dimension"}
-    words |= {"first", "second", "measure", "sample_sha256"}
-    names = "moved scores nulls intervals benchmarks robustness dimensions co_drift ranks flips"
-    for name in (*names.split(), "checkpoints", "samples"):
-        assert set(table(lead, name).select_dtypes(exclude=["number", "bool"])) <= words, name
-    assert table(lead, "scores")["score"].tolist() == approx([r["score"] for r in found["scores"]])
+    words = {"Line", "line", "Checkpoint", "Benchmark", "Null", "Check", "Dimension", "first"}
+    words |= {"second", "measure", "Variant", "Scored", "Sample hash"}
+    for name, released in RELEASED_HEADINGS.items():
+        read, headings = table(lead, name), released.split(";")
+        assert list(read)[: len(headings)] == headings
+        texts = set(read.select_dtypes(exclude=["number", "bool"])) - words - {headings[0]}
+        assert all("95%" in heading for heading in texts), name
+    assert table(lead, "scores")["Score"].tolist() == approx([r["score"] for r in found["scores"]])
     assert "a-scores.csv" in lead.get(f"{PAGE}scores.csv")["Content-Disposition"]
 
 

@@ -56,6 +56,8 @@ def test_the_verdict_its_chart_and_its_evidence_name_the_same_weeks(lead, monkey
     rows = csv.DictReader(table.content.decode("utf-8-sig").splitlines())
     (marked,) = (row for row in rows if row["alarm_size"])
     assert (marked["series"], marked["week"]) == ("heron", "4")
+    assert rows.fieldnames[:6] == ["series", "week", "value", "low", "high", "change_point"]
+    assert marked["change_point"] == marked["alarm"]
     assert float(marked["alarm_size"]) == pytest.approx(-2, abs=0.3)
     assert "weekly-means.svg" in lead.get(f"{HOME}charts/means.svg")["Content-Disposition"]
 
