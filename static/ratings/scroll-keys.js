@@ -5,6 +5,7 @@ const LINES = { ArrowUp: -40, ArrowDown: 40 };
 /**
  * After a click on a control, the next key goes to `text`, which must be able to take the focus.
  * A control that was reached with Tab keeps its keys, but for ↑ and ↓, which always scroll.
+ * Returns a function to call when a shortcut, like a click, has left the focus on a control.
  */
 export function keepScrollKeysFor(text) {
   let clicked = false;
@@ -21,4 +22,5 @@ export function keepScrollKeysFor(text) {
     const scrolls = getComputedStyle(text).overflowY === "auto";
     (scrolls ? text : window).scrollBy(0, LINES[key] ?? 0);
   }, { capture: true });
+  return () => (clicked = true);
 }
