@@ -22,6 +22,7 @@ urlpatterns = [
     path("studies/<str:name>/responses/", search_views.responses, name="responses"),
     path("studies/<str:name>/week/", week_views.week, name="week"),
     path("studies/<str:name>/supplement/", week_views.supplement, name="supplement"),
+    path("studies/<str:name>/report/", week_views.report, name="report"),
     path("studies/<str:name>/panel/", panel_views.panel, name="panel"),
     path("studies/<str:name>/comments/", comment_views.comments, name="comments"),
     path("studies/<str:name>/comments.csv", comment_views.comments_file, name="comments-file"),

@@ -1,6 +1,7 @@
-"""The page of the current week, its actions, and the supplement as a download."""
+"""The page of the current week, its actions, and the supplement and report as downloads."""
 
 import shutil
+from collections.abc import Callable
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -49,13 +50,27 @@ def supplement(request: Any, name: str) -> HttpResponseBase:
             f"The supplement has every score. Close or unblind {week_list(sorted(hidden))} first."
         )
         return _refuse(request, study, problem)
+    return _zipped(study, "supplement", export_supplement)
+
+
+@require_POST
+@lead_required
+def report(request: Any, name: str) -> HttpResponseBase:
+    from analysis.report.writing import write_report
+
+    study = get_object_or_404(Study, name=name)
+    if hidden_weeks(study):
+        problem = "The report has every score. Close or unblind what is still being rated first."
+        return _refuse(request, study, problem)
+    return _zipped(study, "report", write_report)
+
+
+def _zipped(study: Study, name: str, write: Callable[[Study, Path], object]) -> FileResponse:
     with TemporaryDirectory() as folder:
-        export_supplement(study, Path(folder, "supplement"))
-        archive = shutil.make_archive(f"{folder}/archive", "zip", folder, "supplement")
+        write(study, Path(folder, name))
+        archive = shutil.make_archive(f"{folder}/archive", "zip", folder, name)
         content = Path(archive).read_bytes()
-    return FileResponse(
-        BytesIO(content), as_attachment=True, filename=f"{study.name}-supplement.zip"
-    )
+    return FileResponse(BytesIO(content), as_attachment=True, filename=f"{study.name}-{name}.zip")
 
 
 def _page(request: Any, study: Study) -> HttpResponse:

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_http_methods
 
 from ratings.access import rater_required
 from ratings.blinding import blind_response
-from ratings.models import ReviewItem
+from ratings.models import Meeting, ReviewItem
 from ratings.review.forms import LabelForm
 from ratings.review.items import (
     DisagreementError,
@@ -88,9 +88,11 @@ def _go_on(queue: Queue, home: str) -> HttpResponse:
 def _frame(queue: Queue, home: str, item: ReviewItem | None = None) -> dict[str, object]:
     """Plain values alone: the templates get no study, wave or response to reach into."""
     earlier = queue.before(item)
+    meetings = Meeting.objects.filter(wave__study=queue.study).order_by("pk")
     return {
         "home": home,
         "back": f"{home}{earlier}/" if earlier else None,
+        "meeting_id": meetings.values_list("public_id", flat=True).last(),
         "progress": open_progress(queue.study),
         "simulated": queue.study.simulated,
     }

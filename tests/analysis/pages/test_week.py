@@ -142,6 +142,17 @@ def test_a_rater_can_take_no_action(client, study):
     client.post(invite_rater(study, "rater-1"))
     assert client.post(WEEK, {"action": "unblind", "week": 2}).status_code == 403
     assert client.post("/studies/weekly/supplement/").status_code == 403
+    assert client.post("/studies/weekly/report/").status_code == 403
+
+
+@pytest.mark.slow
+def test_the_report_downloads_unless_it_would_unblind(lead, study):
+    assert "Close or unblind" in lead.post("/studies/weekly/report/", follow=True).text
+    rate(study, lambda task: task.response_id % 3)
+    command("close_wave", "weekly")
+    reply = lead.post("/studies/weekly/report/")
+    assert "weekly-report.zip" in reply["Content-Disposition"]
+    assert "report/report.pdf" in zipfile.ZipFile(io.BytesIO(reply.getvalue())).namelist()
 
 
 @pytest.mark.parametrize(("action", "mark"), [("close", "closed_at"), ("meeting", "frozen_at")])
@@ -253,6 +264,8 @@ def test_a_pilots_meeting_opens_from_the_page_and_links_back(lead):
     assert meeting.request["PATH_INFO"] == Meeting.objects.get(wave__kind="pilot").path
     minutes = follow(lead, meeting, "Minutes")
     review = follow(lead, minutes, "Safety review")
+    assert follow(lead, review, "Meeting").request["PATH_INFO"] == meeting.request["PATH_INFO"]
+    assert follow(lead, review, "Minutes").request["PATH_INFO"] == minutes.request["PATH_INFO"]
     for week in (
         follow(lead, meeting, "Back to the study"),
         follow(lead, minutes, "Back to the study"),
