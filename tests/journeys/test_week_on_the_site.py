@@ -37,6 +37,19 @@ def invite(lead, name):
     return link
 
 
+def close_the_later_week_after_a_refusal(lead):
+    click(lead, "link", "week 2")
+    click(lead, "link", "Close week 2 with a waiver")
+    for box in lead.get_by_role("checkbox").all():
+        box.check()
+    for reason, outcome in ((" ", "alert"), ("Skipped", "status")):
+        lead.get_by_label("Reason").fill(reason)
+        click(lead, "button", "Waive and close week 2")
+        expect(lead.get_by_role(outcome)).to_be_visible()
+    expect(lead.locator(".headline")).to_have_text("Week 2 is closed.")
+    click(lead, "link", "week 1")
+
+
 def scoring(disputed):
     """The raters agree on all but the first prompt, where one gives 0 and the other 5."""
     return lambda task: [disputed if " 3 letters" in task["prompt"] else 3] * 3
@@ -52,12 +65,19 @@ def test_a_lead_runs_a_week_from_the_site(site, browser):
         lead.set_viewport_size({"width": 375, "height": 720})
         accept_invitation(lead, site.run("invite_lead", "lead-1").stdout.strip())
         assert "5 of 6" in site.run("run_wave", "weekly", succeeds=False).stdout
+        site.run("run_wave", "weekly", "--week", "2", succeeds=False)
 
     click(lead, "link", "weekly")
     click(lead, "link", "This week")
     expect(lead.locator(".next code")).to_contain_text("driftline run_wave weekly")
     links = [invite(lead, f"rater-{n}") for n in (1, 2, 3)]
     assert all(link.startswith(f"{site.url}/join/") for link in links)
+    close_the_later_week_after_a_refusal(lead)
+    click(lead, "link", "Revoke access: rater-2")
+    lead.get_by_role("button", name="Revoke").click()
+    click(lead, "link", "Undo")
+    lead.locator(".confirm button").click()
+    links[1] = lead.locator("[role=status] pre").inner_text()
     click(lead, "link", "Reassign: rater-3")
     assert_reads_well(lead)
     lead.get_by_role("button", name="Reassign").click()
@@ -66,8 +86,10 @@ def test_a_lead_runs_a_week_from_the_site(site, browser):
     for page, link, disputed in ((first, links[0], 0), (second, links[1], 5)):
         accept_invitation(page, link)
         assert len(rate_all(page, scoring(disputed))) == 5
+        lead.reload()
+        behind = lead.locator(".people li", has_text="Behind").locator("bdi")
+        expect(behind).to_have_text(["rater-2"] if page is first else [])
 
-    lead.reload()
     click(lead, "link", "Open a meeting on week 1")
     click(lead, "button", "Freeze week 1 and open the meeting")
     lead.wait_for_url("**/meetings/**")
@@ -80,7 +102,7 @@ def test_a_lead_runs_a_week_from_the_site(site, browser):
     expect(lead.locator("main")).to_contain_text("Missing: 1 response")
     click(lead, "button", "Close week 1")
     expect(lead.locator(".headline")).to_have_text("Week 1 is closed.")
-    assert query(site, "select * from ratings_waiver") == []
+    assert query(site, "select * from ratings_waiver where reason != 'Skipped'") == []
 
     site.server.terminate()
     site.server.wait()
