@@ -93,7 +93,7 @@ def test_neither_scrolling_nor_a_second_reviewer_undoes_a_correction(site, brows
         first.get_by_text("Ambiguous", exact=True).click()
         for key in ("ArrowDown", "ArrowRight", "y", "ArrowDown", "ArrowDown", "ArrowUp"):
             first.keyboard.press(key)
-        assert first.evaluate("scrollY") == 80
+        expect(first.locator("html")).to_have_js_property("scrollTop", 80)  # once it has glided
         press(first, "Enter")
 
         press(second, "Enter")
