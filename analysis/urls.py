@@ -3,6 +3,7 @@ from django.urls import path
 from analysis.pages import (
     audit_views,
     canary_views,
+    comment_views,
     evidence_views,
     panel_views,
     result_views,
@@ -24,7 +25,10 @@ urlpatterns = [
     path("studies/<str:name>/canary.csv", canary_views.canary_table, name="canary_table"),
     path("studies/<str:name>/week/", week_views.week, name="week"),
     path("studies/<str:name>/supplement/", week_views.supplement, name="supplement"),
+    path("studies/<str:name>/report/", week_views.report, name="report"),
     path("studies/<str:name>/panel/", panel_views.panel, name="panel"),
+    path("studies/<str:name>/comments/", comment_views.comments, name="comments"),
+    path("studies/<str:name>/comments.csv", comment_views.comments_file, name="comments-file"),
     path("studies/<str:name>/review/", panel_views.review, name="review"),
     path("studies/<str:name>/review/<uuid:item_id>/", panel_views.review, name="review"),
     path("audits/<str:audit>/", audit_views.audit, name="audit"),
