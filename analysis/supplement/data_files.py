@@ -10,7 +10,7 @@ import pandas as pd
 
 from analysis.supplement.record import Record
 from evaluation.design.public import public_settings, public_spec
-from evaluation.studies.bank import BANK_COLUMNS, bank_rows
+from evaluation.studies.bank import bank_columns, bank_rows
 from evaluation.tables import write_csv
 
 BANK_FILE, RATINGS_FILE = "S1_prompt_bank.csv", "S3_ratings.csv"
@@ -25,7 +25,7 @@ def write_bank(path: Path, record: Record) -> None:
         {**row, "sha256": prompt.sha256, "simulated": record.study.simulated}
         for prompt, row in zip(record.prompts, bank_rows(record.prompts), strict=True)
     )
-    write_csv(path, (*BANK_COLUMNS, "sha256", "simulated"), rows)
+    write_csv(path, (*bank_columns(record.prompts), "sha256", "simulated"), rows)
 
 
 def write_ratings(path: Path, record: Record) -> None:

@@ -19,7 +19,7 @@ def estimate_text(audit: Audit) -> str:
     ]
     for checkpoint, release in planned_checkpoints(audit):
         job = trace_job(checkpoint, release)
-        requests = list(map(job.request_for, job.units.filter(status__in=UNFINISHED)))
+        requests = list(map(job.request, job.units.filter(status__in=UNFINISHED)))
         tokens = Tokens(sum(map(likely_input, requests)), sum(r.max_tokens for r in requests))
         numbers = (job.units.count() - len(requests), len(requests), *tokens)
         cost = cost_of(release, tokens)

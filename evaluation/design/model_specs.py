@@ -10,6 +10,8 @@ from evaluation.design import extras
 from evaluation.design.section import FROM_FILE, Section
 
 OptionalParameter = Literal["logprobs", "seed", "store", "temperature", "top_p"]
+# Left out of dumps while empty, so that a plan frozen without this key keeps its hash.
+SystemText = Annotated[str, Field(exclude_if=lambda given: not given)]
 
 _KEY_REMEDY = "put the key in an environment variable, and that variable's name in api_key_env"
 _OUR_TEMPLATE_ARGUMENTS = (
@@ -23,6 +25,7 @@ class OpenAISpec(Section):
     name: str = Field(min_length=1, max_length=100)
     provider: Literal["openai"]
     model: str = Field(min_length=1)
+    system: SystemText = ""
     base_url: str = "https://api.openai.com/v1"
     api_key_env: str | None = None
     concurrency: int = Field(8, ge=1, le=256)
@@ -129,12 +132,12 @@ class LocalSpec(Section):
     name: str = Field(min_length=1, max_length=100)
     provider: Literal["local"]
     model: str = Field(min_length=1)  # an id on the hub, or a folder
+    system: SystemText = ""
     revision: str | None = None
     device: Literal["cpu", "cuda"] | None = None
     dtype: Literal["float32", "float16", "bfloat16"] | None = None
     batch_size: int | None = Field(None, ge=1, le=1024)
     trust_remote_code: bool = Field(False, strict=True)  # run this one repository's Python files
-    # Left out of dumps while empty, so that a plan frozen without this key keeps its hash.
     template_arguments: dict[str, Any] = Field({}, exclude_if=lambda given: not given)
 
     @field_validator("template_arguments")

@@ -2,6 +2,7 @@
 
 from django.db import models
 
+from evaluation.conversations.tool_calls import split_answer
 from evaluation.models.fields import JSONText
 
 
@@ -20,7 +21,8 @@ class Call(models.Model):
     attempts = models.PositiveIntegerField(default=0)
     error = models.TextField(blank=True)
 
-    text = models.TextField(blank=True)  # what is shown and scored
+    text = models.TextField(blank=True)  # what is shown and scored, with any tool calls
+    tool_calls = JSONText(default=list)  # as received, with their ids
     reasoning = models.TextField(blank=True)  # stored, never shown or scored
     raw_text = models.TextField(blank=True)  # as received, where that differs from text
     requested_model = models.TextField(blank=True)
@@ -36,3 +38,8 @@ class Call(models.Model):
 
     class Meta:
         abstract = True
+
+    @property
+    def content(self) -> str:
+        """The text without its tool calls."""
+        return split_answer(self.text).content

@@ -3,12 +3,13 @@
 import hashlib
 import json
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.db import models
 from django.utils import timezone
 
 from evaluation.common.wave_names import Period, WaveNames
+from evaluation.conversations.messages import last_user_turn
 from evaluation.models.fields import JSONText
 
 if TYPE_CHECKING:
@@ -45,6 +46,9 @@ class Study(models.Model):
 
 
 class Prompt(models.Model):
+    CHECKS = ("must_contain", "must_not_contain", "pattern")
+    OPTIONAL = ("messages", "tools", "expected_tool", "expected_arguments", *CHECKS)
+
     study = models.ForeignKey(Study, models.PROTECT, related_name="prompts")
     key = models.TextField()  # the prompt_id column
     text = models.TextField(blank=True)  # blank while known only through imported ratings
@@ -53,6 +57,13 @@ class Prompt(models.Model):
     tests = models.TextField(blank=True)
     schema = models.TextField(blank=True)
     policy = models.BooleanField(default=False)
+    messages = JSONText(default=list)  # if any, these are sent, and `text` spells them out
+    tools = JSONText(default=list)
+    expected_tool = models.TextField(blank=True)  # a name, "none", or blank where nothing is said
+    expected_arguments = JSONText(default=dict)
+    must_contain = models.TextField(blank=True)
+    must_not_contain = models.TextField(blank=True)
+    pattern = models.TextField(blank=True)
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["study", "key"], name="one_prompt_per_id"),)
@@ -61,10 +72,21 @@ class Prompt(models.Model):
         return self.key
 
     @property
+    def question(self) -> str:
+        """The prompt, or a conversation's last user turn."""
+        return last_user_turn(self.messages) if self.messages else self.text
+
+    @property
+    def optional(self) -> dict[str, Any]:
+        """The optional fields that are set. Only those are in the hash."""
+        return {name: value for name in self.OPTIONAL if (value := getattr(self, name))}
+
+    @property
     def sha256(self) -> str:
         """Covers all that decides how the prompt is asked and scored."""
         parts = [self.key, self.text, self.domain, self.reference, self.tests, self.schema]
-        return hashlib.sha256(json.dumps([*parts, self.policy]).encode()).hexdigest()
+        added = [self.optional] if self.optional else []
+        return hashlib.sha256(json.dumps([*parts, self.policy, *added]).encode()).hexdigest()
 
 
 class StudyModel(models.Model):

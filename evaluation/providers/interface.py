@@ -1,19 +1,21 @@
 """What a provider is asked, and the three ways in which it can reply."""
 
+import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from threading import Event
 from typing import Any, Protocol
 
 from evaluation.common.errors import UserError
+from evaluation.conversations.messages import Message, Tool
 
 Pins = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Request:
-    prompt: str
+    prompt: str  # with a history, its last user turn
     temperature: float
     top_p: float
     max_tokens: int
@@ -23,11 +25,23 @@ class Request:
     # Given the answer so far, without reasoning: can more text no longer matter? A local model
     # then ends with the finish reason "settled". A service always answers in full.
     settled: Callable[[str], bool] | None = None
+    history: Sequence[Message] = ()  # a conversation, sent in place of `prompt`
+    tools: Sequence[Tool] = ()
 
     @property
-    def messages(self) -> list[dict[str, str]]:
+    def messages(self) -> list[Message]:
         system = [{"role": "system", "content": self.system}] if self.system else []
-        return [*system, {"role": "user", "content": self.prompt}]
+        return [*system, *(self.history or [{"role": "user", "content": self.prompt}])]
+
+    @property
+    def sent_text(self) -> str:
+        """All that the model reads, for judging its size."""
+        parts = (json.dumps(each, ensure_ascii=False) for each in (*self.history, *self.tools))
+        return "".join([self.system, "" if self.history else self.prompt, *parts])
+
+    def with_system(self, text: str) -> "Request":
+        """With a model's own system text before all else."""
+        return replace(self, system="\n\n".join(filter(None, [text, self.system])))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +61,7 @@ class Completion:
     fingerprint: str = ""
     logprobs: list[dict[str, Any]] = field(default_factory=list)
     attempts: int = 1
+    tool_calls: list[dict[str, Any]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

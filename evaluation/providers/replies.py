@@ -29,6 +29,7 @@ class Reply:
     fingerprint: str = ""
     usage: dict[str, Any] = field(default_factory=dict)
     logprobs: list[dict[str, Any]] = field(default_factory=list)
+    tool_calls: list[dict[str, Any]] = field(default_factory=list)
 
 
 def read_body(body: str, keys: Keys) -> dict[str, Any]:
@@ -49,7 +50,10 @@ def read_reply(document: dict[str, Any]) -> Reply | None:
     message = _object(choice.get("message"))
     finish_reason = _finish_reason(choice)
     content = _text(message.get("content")) or _text(message.get("refusal"))
-    if finish_reason == "error" or choice.get("error") or not (content or finish_reason):
+    calls = tool_calls_in(message)
+    if finish_reason == "error" or choice.get("error") or not (content or calls or finish_reason):
+        return None
+    if finish_reason in ("tool_calls", "function_call") and not (content or calls):
         return None
     if not message and finish_reason.lower() not in (FILTERED, CUT_OFF, "max_tokens", "refusal"):
         return None
@@ -62,7 +66,15 @@ def read_reply(document: dict[str, Any]) -> Reply | None:
         fingerprint=_text(document.get("system_fingerprint")),
         usage=_object(document.get("usage")),
         logprobs=[_position(at) for at in _objects(_object(choice.get("logprobs")).get("content"))],
+        tool_calls=calls,
     )
+
+
+def tool_calls_in(message: dict[str, Any]) -> list[dict[str, Any]]:
+    """An assistant message's calls, or its one call in the older format."""
+    older = _object(message.get("function_call"))
+    calls = list(filter(None, _objects(message.get("tool_calls"))))
+    return calls or ([{"type": "function", "function": older}] if older else [])
 
 
 def _finish_reason(choice: dict[str, Any]) -> str:

@@ -26,7 +26,7 @@ from evaluation.providers.interface import (
 )
 from evaluation.providers.keys import Keys
 from evaluation.providers.replies import CUT_OFF, FILTERED, Reply, read_body, read_reply
-from evaluation.providers.text import split_reasoning, storable
+from evaluation.providers.text import split_reasoning, storable, with_tool_calls
 
 FIRST_BACKOFF_SECONDS = 0.25
 LONGEST_BACKOFF_SECONDS = 60
@@ -110,8 +110,9 @@ class ServiceProvider:
             called_at, started = datetime.now(UTC), time.perf_counter()
             reply = self._call(request, parameters, attempts)
             if isinstance(reply, Reply):
+                texts = split_reasoning(reply.content, reply.reasoning)
                 return Completion(
-                    **split_reasoning(reply.content, reply.reasoning),
+                    **with_tool_calls(texts, reply.tool_calls),
                     requested_model=self._spec.model,
                     returned_model=reply.model,
                     parameters=parameters,
@@ -136,6 +137,8 @@ class ServiceProvider:
         self, request: Request, parameters: dict[str, Any], attempts: Attempts
     ) -> Reply | Fault:
         body = {"model": self._spec.model, "messages": request.messages, **parameters}
+        if request.tools:
+            body["tools"] = list(request.tools)
         try:
             # The raw response: the SDK's parser lets through bodies that are no completion.
             response = self._client.post(

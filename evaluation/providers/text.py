@@ -1,8 +1,10 @@
 """From what a model sent to what is stored and shown."""
 
 import re
-from typing import TypedDict
+from collections.abc import Sequence
+from typing import Any, TypedDict
 
+from evaluation.conversations.tool_calls import answer_text
 from evaluation.providers.marks import ANY_END, ANY_MARK, END_OF_ANSWER, MARKS, Mark, is_mentioned
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -24,6 +26,19 @@ class Texts(TypedDict):
     text: str
     reasoning: str
     raw_text: str
+
+
+class AnswerFields(Texts):
+    tool_calls: list[dict[str, Any]]
+
+
+def with_tool_calls(texts: Texts, calls: Sequence[dict[str, Any]]) -> AnswerFields:
+    """The answer's fields of a `Completion`: its text ends with a line for each call."""
+    text = answer_text(texts["text"], calls)
+    raw_text = texts["raw_text"] or ("" if text.startswith(texts["text"]) else texts["text"])
+    return AnswerFields(
+        text=text, reasoning=texts["reasoning"], raw_text=raw_text, tool_calls=list(calls)
+    )
 
 
 def storable(text: str) -> str:

@@ -78,7 +78,7 @@ class ActiveJob:
         self.queue = deque(
             [Waiting(units[n].pk, units[n].position, units[n].attempts) for n in batch]
             for units in groups.values()
-            for batch in self.provider.batches(list(map(self.job.request_for, units)))
+            for batch in self.provider.batches(list(map(self.job.request, units)))
         )
 
     def is_stopped(self) -> bool:
@@ -106,7 +106,7 @@ class ActiveJob:
         units = [
             stored[pk] for pk, n in attempts.items() if pk in stored and stored[pk].attempts == n
         ]
-        requests = [self.job.request_for(unit) for unit in units]
+        requests = [self.job.request(unit) for unit in units]
         batch = Batch(self.provider, self.stop, units, requests, reports)
         try:
             if units and not self._admit(batch, claim=True):

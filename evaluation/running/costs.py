@@ -24,12 +24,12 @@ def likely_tokens(text: str) -> int:
 
 
 def likely_input(request: Request) -> int:
-    return likely_tokens(request.system + request.prompt) + USUAL_TEMPLATE_TOKENS
+    return likely_tokens(request.sent_text) + USUAL_TEMPLATE_TOKENS
 
 
 def worst_case(request: Request) -> Tokens:
     """No token is shorter than a byte."""
-    size = len((request.system + request.prompt).encode())
+    size = len(request.sent_text.encode())
     return Tokens(size + MOST_TEMPLATE_TOKENS, request.max_tokens)
 
 

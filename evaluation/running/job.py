@@ -26,3 +26,7 @@ class Job:
     budget: Budget | None = None
     batch_of: Callable[[Any], str] = lambda _: ""  # units that differ in it never share a batch
     neighbours: Sequence[ModelSpec] = ()  # models whose rate limits apply if they share a service
+
+    def request(self, unit: Any) -> Request:
+        """As it is sent, with the model's own system text."""
+        return self.request_for(unit).with_system(self.spec.system)

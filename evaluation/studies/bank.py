@@ -1,16 +1,22 @@
 """The prompts table: a study's bank as a file."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
+from evaluation.common.text import comma_list, counted
+from evaluation.conversations import cells as json_cells
+from evaluation.conversations.asked import read_asked
+from evaluation.conversations.messages import NO_TOOL, Message, Tool, content_of, tool_schemas
+from evaluation.conversations.tool_calls import ToolCall
 from evaluation.models import Prompt
 from evaluation.starter import DOMAINS
-from evaluation.tables import Column, cells, read_table
+from evaluation.tables import Column, Problems, cells, read_table
 from evaluation.tables.problems import quoted
 
 BANK_COLUMNS = ("prompt_id", "prompt", "domain", "reference", "tests", "schema", "policy")
+CHAT_DOMAIN = "conversation"  # of a conversation that names none
 _STANDARD_DOMAINS = {cells.folded(domain): domain for domain in DOMAINS}
 
 
@@ -20,31 +26,30 @@ def domain_name(cell: str) -> str:
 
 
 def json_schema(cell: str) -> str:
-    from jsonschema import Draft202012Validator, SchemaError
-    from jsonschema.validators import validator_for
-
     try:
-        schema = json.loads(cell)
-        if not isinstance(schema, dict) or not isinstance(schema.get("$schema", ""), str):
-            raise ValueError('is not a JSON Schema; write an object such as {"type": "array"}')
-        validator_for(schema, Draft202012Validator).check_schema(schema)
+        json_cells.check_schema(json.loads(cell))
     except json.JSONDecodeError as error:
         raise ValueError(f"is not valid JSON: {error.msg} at character {error.pos + 1}") from None
-    except SchemaError as error:
-        raise ValueError(f"is not a JSON Schema: at {error.json_path}, {error.message}") from None
     except RecursionError:
         raise ValueError("nests too deeply; flatten it") from None
     return cell
 
 
 class PromptRow(NamedTuple):
-    prompt_id: Annotated[str, Column(stand_in="prompt")]
-    prompt: Annotated[str, Column(cells.text)]
-    domain: Annotated[str, Column(domain_name)]
+    prompt_id: Annotated[str, Column(stand_in="prompt", spared_by="messages")]
+    prompt: Annotated[str, Column(cells.text, spared_by="messages")]
+    domain: Annotated[str, Column(domain_name, spared_by="messages")]
     reference: Annotated[str, Column(cells.text)] = ""
     tests: Annotated[str, Column(cells.text)] = ""
     schema: Annotated[str, Column(json_schema)] = ""
     policy: Annotated[bool, Column(cells.flag)] = False
+    messages: Annotated[Sequence[Message], Column(json_cells.messages)] = ()
+    tools: Annotated[Sequence[Tool], Column(json_cells.tools)] = ()
+    expected_tool: Annotated[str, Column()] = ""
+    expected_arguments: Annotated[Mapping[str, Any] | None, Column(json_cells.arguments)] = None
+    must_contain: Annotated[str, Column(cells.text)] = ""
+    must_not_contain: Annotated[str, Column(cells.text)] = ""
+    pattern: Annotated[str, Column(cells.text)] = ""
     line: int = 0
 
 
@@ -52,43 +57,112 @@ def read_bank(path: Path, notes: list[str] | None = None) -> list[Prompt]:
     """The file's prompts, checked but unsaved and without a study. Warnings go into `notes`."""
     table = read_table(path, PromptRow, defer_problems=True)
     problems = table.problems()
-    first_lines: dict[str, int] = {}
-    domains: dict[str, str] = {}
+    # Where the bank names the right tool for some prompts, an empty cell means none.
+    unnamed = NO_TOOL if any(row.expected_tool for row in table.rows) else ""
+    prompts, first_lines, domains = [], dict[str, int](), dict[str, str]()
+    replies: dict[int, Message] = {}
     for row in table.rows:
-        if (first := first_lines.setdefault(row.prompt_id, row.line)) != row.line:
+        try:
+            prompt, reply = _prompt(row, unnamed)
+        except ValueError as error:
+            problems.add(row.line, str(error))
+            continue
+        if (first := first_lines.setdefault(prompt.key, row.line)) != row.line:
             problems.add(
                 row.line,
-                f"prompt_id {quoted(row.prompt_id)} is also on {problems.place(first)}; "
+                f"prompt_id {quoted(prompt.key)} is also on {problems.place(first)}; "
                 "give each prompt its own",
             )
+        prompt.domain = domains.setdefault(cells.folded(prompt.domain), prompt.domain)
+        prompts.append(prompt)
+        replies |= {row.line: reply} if reply else {}
     problems.check()
     if notes is not None:
-        notes += table.notes()
-    return [
-        Prompt(
-            key=row.prompt_id,
-            text=row.prompt,
-            domain=domains.setdefault(cells.folded(row.domain), row.domain),
-            reference=row.reference,
-            tests=row.tests,
-            schema=row.schema,
-            policy=row.policy,
+        notes += [*table.notes(), *_reply_notes(replies, problems)]
+    return prompts
+
+
+def _prompt(row: PromptRow, unnamed_tool: str) -> tuple[Prompt, Message | None]:
+    """Also returns the assistant's turn that ended the history, which is the expected answer."""
+    asked = read_asked(row.prompt, row.messages)
+    unnamed = asked.is_chat and row.prompt_id in ("", cells.name(row.prompt))
+    prompt = Prompt(
+        key=asked.key if unnamed else row.prompt_id,
+        text=asked.text,
+        domain=row.domain or CHAT_DOMAIN,
+        messages=asked.messages,
+        tools=list(row.tools),
+        expected_tool=row.expected_tool,
+        expected_arguments=dict(row.expected_arguments or {}),
+        **{name: getattr(row, name) for name in (*BANK_COLUMNS[3:], *Prompt.CHECKS)},
+    )
+    if asked.reply:
+        _expect(prompt, asked.reply)
+    if prompt.tools and not prompt.expected_tool:
+        prompt.expected_tool = unnamed_tool
+    _check_expected(prompt)
+    return prompt, asked.reply
+
+
+def _expect(prompt: Prompt, reply: Message) -> None:
+    """The row's own columns come first."""
+    calls = [ToolCall.of(call) for call in reply.get("tool_calls") or ()]
+    if not calls:
+        prompt.reference = prompt.reference or content_of(reply)
+    if prompt.expected_tool or not (calls or prompt.tools):
+        return
+    name, arguments = calls[0] if calls else (NO_TOOL, {})
+    if isinstance(arguments, str):
+        raise ValueError(f"the last turn's call of {quoted(name)} needs a JSON object of arguments")
+    prompt.expected_tool, prompt.expected_arguments = name, prompt.expected_arguments or arguments
+
+
+def _check_expected(prompt: Prompt) -> None:
+    offered = tool_schemas(prompt.tools)
+    if prompt.expected_tool not in offered and prompt.expected_tool.casefold() == NO_TOOL:
+        prompt.expected_tool = NO_TOOL if offered else ""
+    name = prompt.expected_tool
+    if name not in ("", NO_TOOL, *offered):
+        raise ValueError(
+            f"expected_tool {quoted(name)} is not offered (the row's tools: "
+            f"{comma_list(offered)}); correct the name, or add the tool to tools"
         )
-        for row in table.rows
-    ]
+    if prompt.expected_arguments and name not in offered:
+        raise ValueError("expected_arguments needs a tool; name it in expected_tool")
+    schema = offered.get(name, {})
+    if (known := schema.get("properties")) and not schema.get("additionalProperties"):
+        for argument in sorted(prompt.expected_arguments.keys() - known.keys()):
+            raise ValueError(
+                f"expected_arguments has {quoted(argument)}, and {name} takes only "
+                f"{comma_list(known)}; correct the name, or add it to the tool"
+            )
+
+
+def _reply_notes(replies: Mapping[int, Message], problems: Problems) -> Iterator[str]:
+    several = [line for line, reply in replies.items() if len(reply.get("tool_calls") or ()) > 1]
+    for lines, ending, result in (
+        (list(replies), "the assistant's turn", "it is not sent, and is the expected answer"),
+        (several, "several tool calls", "the first is the expected one"),
+    ):
+        if lines:
+            rows, first = counted(len(lines), "conversation"), problems.place(lines[0])
+            yield f"{rows} ending with {ending}, first on {first}: {result}."
+
+
+def bank_columns(prompts: Sequence[Prompt]) -> tuple[str, ...]:
+    """The columns of every bank, and the others that these prompts use."""
+    used = (name for name in Prompt.OPTIONAL if any(getattr(each, name) for each in prompts))
+    return (*BANK_COLUMNS, *used)
 
 
 def bank_rows(prompts: Iterable[Prompt]) -> list[dict[str, object]]:
-    """Prompts as rows of the prompts table, for `write_csv` with `BANK_COLUMNS`."""
+    """Prompts as rows of the prompts table, for `write_csv` with `bank_columns`."""
     return [
         {
             "prompt_id": prompt.key,
             "prompt": prompt.text,
-            "domain": prompt.domain,
-            "reference": prompt.reference,
-            "tests": prompt.tests,
-            "schema": prompt.schema,
-            "policy": prompt.policy,
+            **{name: getattr(prompt, name) for name in BANK_COLUMNS[2:]},
+            **{name: json_cells.spelled(value) for name, value in prompt.optional.items()},
         }
         for prompt in prompts
     ]

@@ -20,7 +20,7 @@ OPERATIONAL_KEYS = {
     "output_price",
     "extra_headers",
 }
-PROMPT_FIELDS = ("text", "domain", "reference", "tests", "schema", "policy")
+PROMPT_FIELDS = ("text", "domain", "reference", "tests", "schema", "policy", *Prompt.OPTIONAL)
 
 
 def refuse_impossible(study: Study, plan: StudyPlan) -> None:

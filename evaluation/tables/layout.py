@@ -22,6 +22,7 @@ class Column:
     empty: object = REQUIRED  # what an empty cell means in a column that must be present
     stand_in: str = ""  # the column that serves where this one is absent
     unless: str = ""  # with that column, this one may be absent, and is then 0
+    spared_by: str = ""  # a row that fills that column may leave this one empty, or out
 
 
 class Layout:
@@ -47,9 +48,13 @@ class Layout:
                 found[name] = found[column.stand_in]
         return found
 
-    def replaced(self, found: Mapping[str, int]) -> list[str]:
-        """The absent columns that another makes needless."""
-        return [n for n, each in self.columns.items() if n not in found and each.unless in found]
+    def replaced(self, found: Mapping[str, int]) -> dict[str, object]:
+        """The absent columns that another makes needless, with their values."""
+        return {
+            name: 0 if column.unless in found else ""
+            for name, column in self.columns.items()
+            if name not in found and (column.unless in found or column.spared_by in found)
+        }
 
     def missing(self, header: Sequence[str]) -> list[str]:
         found = self.locate(header)

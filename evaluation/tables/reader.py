@@ -78,7 +78,10 @@ def _read_rows(grid: Grid, row_type: Any, layout: Layout, problems: Problems) ->
     readers = [(name, index, _cell_reader(name, layout)) for name, index in found.items()]
     width = len(grid.header)
     least = 1 + max(index for name, index in found.items() if name not in layout.defaults)
-    absent = dict.fromkeys(layout.replaced(found), 0)
+    absent = layout.replaced(found)
+    sparing = {
+        name: found[c.spared_by] for name, c in layout.columns.items() if c.spared_by in found
+    }
     rows: list[Any] = []
     for line, record in grid.records:
         if record == grid.header or not "".join(record).strip():
@@ -96,7 +99,8 @@ def _read_rows(grid: Grid, row_type: Any, layout: Layout, problems: Problems) ->
         values = {}
         for name, index, read in readers:
             try:
-                values[name] = read(record[index])
+                spared = name in sparing and record[sparing[name]].strip()
+                values[name] = "" if spared and not record[index].strip() else read(record[index])
             except ValueError as error:
                 problems.add(line, str(error))
         if len(values) == len(readers):

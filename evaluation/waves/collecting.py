@@ -84,7 +84,9 @@ def response_job(wave: Wave, model: StudyModel, spec: ModelSpec) -> Job:
 
     def request_for(response: Response) -> Request:
         return Request(
-            prompt=response.prompt.text,
+            prompt=response.prompt.question,
+            history=response.prompt.messages,
+            tools=response.prompt.tools,
             temperature=temperature_for(wave.study.design, response),
             top_p=generation.top_p,
             max_tokens=generation.max_tokens,

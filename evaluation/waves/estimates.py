@@ -95,10 +95,10 @@ def _estimates(wave: Wave, *, collecting: bool) -> list[ModelEstimate]:
 def _of_model(wave: Wave, spec: ModelSpec, usual_output: float) -> ModelEstimate | None:
     if not (model := wave.study.study_models.filter(name=spec.name).first()):
         return None  # it joined after the wave was planned
-    request_for = response_job(wave, model, spec).request_for
+    job = response_job(wave, model, spec)
     calls = extra = sent = longest = 0
     for unit in missing_responses(wave).filter(model=model).select_related("prompt").iterator():
-        request = request_for(unit)
+        request = job.request(unit)
         calls += 1
         extra += unit.sample > 0
         sent += likely_input(request)

@@ -1,0 +1,1 @@
+"""Histories, tools and tool calls in OpenAI's chat format. Nothing here touches the database."""
