@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis.charts.axes import spread, value_ticks, week_ticks
+from analysis.charts.axes import spread, time_ticks, value_ticks, week_ticks
 from analysis.charts.plot import chart_figure, report_figures
 from analysis.charts.series import Chart, Point, Series
 from analysis.charts.svg import lay_out
@@ -72,6 +72,12 @@ def test_value_ticks_are_few_and_cover_the_range(low, span, steps):
     ticks = value_ticks(low, low + span, steps)
     assert 2 <= len(ticks) <= steps + 1
     assert ticks[0] - 1e-6 <= low < low + span <= ticks[-1] + 1e-6
+
+
+@pytest.mark.parametrize("days", [1, 4, 5, 30, 365])
+def test_few_dates_label_an_axis_of_any_length(days):
+    ticks = time_ticks(range(1, days + 1), most=12, dated=True)
+    assert min(days, 3) <= len(ticks) <= 4
 
 
 def test_week_ticks_are_round():
