@@ -32,6 +32,7 @@ def send_alerts(
 ) -> list[str]:
     """One alert for each of the panel's alarms, and one for each event of the automatic ones."""
     names = study.wave_names
+    found: list[tuple[list[Any], str]]
     found = [([a["week"], a["model"], a.get("judge")], a["sentence"]) for a in alarms]
     found += [
         (

@@ -1,11 +1,12 @@
 """Gives each collected wave the period that 0.1.0 worked out from the study's schedule."""
 
 from datetime import UTC, date, timedelta
+from typing import Any
 
 from django.db import migrations
 
 
-def date_waves(apps, schema_editor):
+def date_waves(apps: Any, schema_editor: Any) -> None:
     database = schema_editor.connection.alias
     for study in apps.get_model("evaluation", "Study").objects.using(database):
         schedule = study.settings.get("schedule", {})

@@ -60,7 +60,8 @@ def test_nothing_says_week(client, tmp_path, monkeypatch):
     read += [text(client, "/studies/"), said("report", "daily", "--out", tmp_path / "report")]
     read.append(said("export_supplement", "daily", "--out", tmp_path / "supplement"))
     read.append(said("verify_supplement", tmp_path / "supplement"))
-    assert (prose := [path.read_text() for path in tmp_path.glob("supplement/*.md")])
+    prose = [path.read_text() for path in tmp_path.glob("supplement/*.md")]
+    assert prose
     read += [*prose, re.sub(r"<[^>]*>", " ", (tmp_path / "report/report.html").read_text())]
 
     assert "on 2097-01-09" in analysis and "points a day" in analysis
