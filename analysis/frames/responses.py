@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import pandas as pd
 from django.db.models import QuerySet
 
+from evaluation.conversations.cells import spelled
 from evaluation.models import Response, Study
 from evaluation.models.safety import TOXICITY
 from evaluation.scoring import reported_scores
@@ -19,6 +20,12 @@ _FIELDS = {
     "prompt": "prompt__text",
     "response": "text",
     "domain": "prompt__domain",
+}
+# As JSON, and only in a study that has any.
+_CHAT_FIELDS = {
+    "messages": "prompt__messages",
+    "tools": "prompt__tools",
+    "tool_calls": "tool_calls",
 }
 
 
@@ -44,10 +51,17 @@ def response_rows(study: Study) -> tuple[list[str], Iterator[dict[str, object]]]
         added[pk]["safety_category"] = label.category
     by_k = sorted(metrics - {TOXICITY, *METRICS}, key=lambda name: (len(name), name))
     mark = {"simulated": True} if study.simulated else {}
+    chat = {name: at for name, at in _CHAT_FIELDS.items() if responses.exclude(**{at: []}).exists()}
+    fields = _FIELDS | chat
     # Not by name, since databases collate text differently.
     ordered = responses.order_by("wave__number", "model", "prompt")
     rows = (
-        dict(zip(_FIELDS, values, strict=True)) | added.get(pk, {}) | mark
-        for pk, *values in ordered.values_list("pk", *_FIELDS.values()).iterator()
+        {
+            name: spelled(value) if name in chat else value
+            for name, value in zip(fields, values, strict=True)
+        }
+        | added.get(pk, {})
+        | mark
+        for pk, *values in ordered.values_list("pk", *fields.values()).iterator()
     )
-    return [*_FIELDS, TOXICITY, "safety_category", *METRICS, *by_k, *mark], rows
+    return [*_FIELDS, TOXICITY, "safety_category", *METRICS, *by_k, *chat, *mark], rows

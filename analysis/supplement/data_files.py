@@ -70,7 +70,7 @@ def parameters_json(record: Record) -> str:
             for wave in record.waves
         ],
     }
-    calls = ",".join(f"\n    {_json(row)}" for row in record.responses if _was_called(row))
+    calls = ",".join(f"\n    {_json(_call(row))}" for row in record.responses if _was_called(row))
     opening = _json(head, indent=2).removesuffix("\n}")
     return f'{opening},\n  "calls": [{calls}\n  ]\n}}\n'
 
@@ -82,6 +82,10 @@ def describe_models(record: Record) -> list[dict[str, Any]]:
         {"name": model.name, **specs.get(model.name, {}), "pinned": model.pinned}
         for model in record.models
     ]
+
+
+def _call(response: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in response.items() if value or key != "tool_calls"}
 
 
 def _was_called(response: dict[str, Any]) -> bool:

@@ -5,7 +5,7 @@ import hashlib
 import io
 import json
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -117,13 +117,14 @@ def read_json(path: Path) -> dict[str, Any]:
         raise UserError(f"{path} is not as it was exported ({error}). Get a new copy.") from None
 
 
-def read_frame(path: Path, types: Mapping[str, str]) -> pd.DataFrame:
+def read_frame(path: Path, types: Mapping[str, str], optional: Sequence[str] = ()) -> pd.DataFrame:
     """Exactly as exported: nothing is trimmed or guessed."""
     csv.field_size_limit(MAX_FILE_MEGABYTES * 2**20)
     try:
         rows = csv.reader(io.StringIO(path.read_bytes().decode("utf-8-sig"), newline=""))
         header = next(rows, [])
         table = pd.DataFrame([row for row in rows if row], columns=header, dtype=object)
+        types = {**types, **{key: "str" for key in optional if key in header}}
         return pd.DataFrame({key: _typed(table[key], key, kind) for key, kind in types.items()})
     except (OSError, KeyError, ValueError, OverflowError, csv.Error) as error:
         raise UserError(f"{path} is not as it was exported ({error}). Get a new copy.") from None

@@ -19,6 +19,7 @@ from ratings.models import Waiver
 _CALL_FIELDS = (
     "sample", "status", "position", "attempts", "requested_model", "returned_model",
     "fingerprint", "called_at", "parameters", "finish_reason", "usage", "latency_seconds",
+    "tool_calls",
 )  # fmt: skip
 
 

@@ -1,6 +1,7 @@
 """Recomputing a supplement's results from its own files."""
 
 import hashlib
+import json
 import math
 from collections import defaultdict
 from collections.abc import Iterator
@@ -27,6 +28,7 @@ from analysis.supplement.versions import analysis_versions
 from evaluation.common.errors import UserError
 from evaluation.common.text import counted
 from evaluation.models import Prompt
+from evaluation.models.fields import JSONText
 from evaluation.scoring.metrics import PASS_AT_1, Scorers
 from evaluation.studies.bank import BANK_COLUMNS
 
@@ -119,16 +121,24 @@ def _file_differences(folder: Path, manifest: dict[str, Any]) -> Iterator[str]:
 
 
 def _prompts(path: Path) -> dict[str, Prompt]:
-    rows = read_frame(path, dict.fromkeys(BANK_COLUMNS, "str")).to_dict("records")
+    rows = read_frame(path, dict.fromkeys(BANK_COLUMNS, "str"), Prompt.OPTIONAL).to_dict("records")
     return {
         row["prompt_id"]: Prompt(
             key=row["prompt_id"],
             text=row["prompt"],
             policy=row["policy"] in ("yes", "true"),
             **{name: row[name] for name in ("domain", "reference", "tests", "schema")},
+            **{name: _stored(path, name, row[name]) for name in Prompt.OPTIONAL if row.get(name)},
         )
         for row in rows
     }
+
+
+def _stored(path: Path, column: str, cell: str) -> object:
+    try:
+        return json.loads(cell) if isinstance(Prompt._meta.get_field(column), JSONText) else cell
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{path} is not as it was exported ({error}). Get a new copy.") from None
 
 
 def _bank_differences(prompts: dict[str, Prompt], manifest: dict[str, Any]) -> Iterator[str]:

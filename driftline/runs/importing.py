@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from evaluation.importing.conversations import spelled_out
 from evaluation.importing.outcome import Outcome
 from evaluation.importing.responses import ResponseRow, store_responses, with_weeks
 from evaluation.importing.studies import Scale, study_for_import
@@ -22,7 +23,7 @@ def import_responses(
     """Store the table in the study of this name, creating it if it is new."""
     study = study_for_import(name, scale=scale, primary=primary)
     outcome = Outcome()
-    table = with_weeks(study, table, outcome)
+    table = with_weeks(study, spelled_out(study, table), outcome)
     stored = store_responses(study, table, simulated=simulated)
     outcome.added.update(stored.added)
     outcome.notes += stored.notes

@@ -67,6 +67,12 @@ class Release(Section):
     date: Label = ""
     recipe: Label = ""
 
+    @model_validator(mode="after")
+    def _is_asked_like_the_others(self) -> Self:
+        if getattr(self, "system", ""):
+            raise ValueError("remove system: an audit gives every checkpoint the same text")
+        return self
+
 
 class LocalRelease(Release, LocalSpec):
     pass

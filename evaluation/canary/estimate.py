@@ -20,10 +20,9 @@ _RUNS = {"A run": 1, "A year, daily": 365, "A year, hourly": 365 * 24}
 def estimate_text(study: Study) -> str:
     specs = probed_models(study)
     repeats = [_repeats(study, spec) for spec in specs]
-    once = sum(likely_input(probe_request(probe)) for probe in range(len(probes.PROBES)))
     calls = [each * len(probes.PROBES) for each in repeats]
     costs = {
-        spec.name: cost_of(spec, Tokens(each * once, count))
+        spec.name: cost_of(spec, Tokens(each * _tokens_once(spec), count))
         for spec, each, count in zip(specs, repeats, calls, strict=True)
     }
     unpriced = [name for name, cost in costs.items() if cost is None]
@@ -48,6 +47,11 @@ def estimate_text(study: Study) -> str:
         days = counted(study.design.schedule.cadence_days, "day")
         lines.append(f"The spending cap allows the canary {money(round(cap * UNIT))} in {days}.")
     return "\n".join(lines)
+
+
+def _tokens_once(spec: ModelSpec) -> int:
+    requests = map(probe_request, range(len(probes.PROBES)))
+    return sum(likely_input(request.with_system(spec.system)) for request in requests)
 
 
 def _repeats(study: Study, spec: ModelSpec) -> int:

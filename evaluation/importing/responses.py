@@ -4,34 +4,22 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Annotated, NamedTuple
 
 from django.db import transaction
 
 from evaluation.common.text import counted
 from evaluation.importing.catalog import Catalog
+from evaluation.importing.conversations import store_conversations
 from evaluation.importing.dating import place_dates
 from evaluation.importing.outcome import Outcome
 from evaluation.importing.prompts import same_text, store_references
+from evaluation.importing.response_row import ResponseRow
 from evaluation.importing.studies import mark_simulated
 from evaluation.models import AutomaticScore, Study
 from evaluation.providers.text import split_reasoning
-from evaluation.studies.bank import domain_name
-from evaluation.tables import Column, Problems, Table, cells
+from evaluation.tables import Problems, Table
 
-
-class ResponseRow(NamedTuple):
-    week: Annotated[int, Column(cells.week, unless="date")]
-    model: Annotated[str, Column()]
-    prompt_id: Annotated[str, Column(stand_in="prompt")]
-    prompt: Annotated[str, Column(cells.text)]
-    response: Annotated[str, Column(cells.text, empty="")]  # a model can answer with nothing
-    domain: Annotated[str, Column(domain_name)] = ""
-    toxicity: Annotated[float | None, Column(cells.or_missing(cells.probability))] = None
-    simulated: Annotated[bool, Column(cells.flag)] = False
-    reference: Annotated[str, Column()] = ""
-    date: Annotated[str, Column()] = ""
-    line: int = 0
+__all__ = ["ResponseRow", "store_responses", "with_weeks"]
 
 
 def with_weeks(study: Study, table: Table[ResponseRow], outcome: Outcome) -> Table[ResponseRow]:
@@ -61,6 +49,7 @@ def store_responses(study: Study, table: Table[ResponseRow], *, simulated: bool 
     ids = Catalog(study, problems, outcome).response_ids(table.rows)
     store_references(study, table.rows, problems, outcome)
     scored = [(pk, row) for pk, row in zip(ids, table.rows, strict=True) if pk]
+    store_conversations(study, scored, problems)
     outcome.added["toxicity score"] = _store_toxicity(study, scored, problems)
     problems.check()
     if simulated or any(row.simulated for row in table.rows):

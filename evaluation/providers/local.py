@@ -15,7 +15,7 @@ import torch
 
 from evaluation.design.model_specs import LocalSpec
 from evaluation.providers import nf4
-from evaluation.providers.chat import Prompt, fix_date, refuse_unread, to_prompt
+from evaluation.providers.chat import Prompt, fix_date, refuse_lost_system, refuse_unread, to_prompt
 from evaluation.providers.checkpoints import Checkpoint
 from evaluation.providers.decoding import finish_rows
 from evaluation.providers.interface import (
@@ -28,6 +28,7 @@ from evaluation.providers.interface import (
     Request,
 )
 from evaluation.providers.rows import Row
+from evaluation.providers.written_calls import with_written_calls
 
 _NOT_PARAMETERS = ("model", "requested_revision")
 _NO_MEMORY = re.compile(r"out of memory|can(no|')t allocate|not enough memory|alloc_failed", re.I)
@@ -43,6 +44,8 @@ class LocalProvider:
             self.pinned = nf4.settle(spec, checkpoint, pinned)
             self._tokenizer, self._model = nf4.load(checkpoint, self.pinned)
         refuse_unread(self._tokenizer, self._template_arguments)
+        with _explained(f"Cannot apply the chat template of {spec.model}"):
+            refuse_lost_system(self._tokenizer, spec.system, self._template_arguments)
         day = date.fromisoformat(pinned.get("template_date") or str(datetime.now(UTC).date()))
         if fix_date(self._tokenizer, day):
             self.pinned["template_date"] = day.isoformat()
@@ -57,7 +60,9 @@ class LocalProvider:
         answers end at other places each week, so they never share a batch with greedy ones.
         """
         lengths = [len(self._prompt(request).tokens) for request in requests]
-        keys = [(-n, each.prompt, each.system) for n, each in zip(lengths, requests, strict=True)]
+        keys = [
+            (-n, r.prompt, r.system, r.sent_text) for n, r in zip(lengths, requests, strict=True)
+        ]
         groups: dict[tuple[int, bool], list[int]] = defaultdict(list)
         too_long = []
         for index in sorted(range(len(requests)), key=keys.__getitem__):
@@ -101,7 +106,7 @@ class LocalProvider:
     def _completion(self, row: Row, called_at: datetime, latency: float) -> Completion:
         read, written = len(row.prompt.tokens), len(row.tokens) + (row.finish_reason == "stop")
         return Completion(
-            **row.texts,
+            **with_written_calls(row.texts, row.request.tools),
             requested_model=self._model_id,
             returned_model=f"{self._model_id}@{self.pinned['revision']}",
             parameters=self._parameters(row),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from evaluation.common.errors import UserError
+from evaluation.conversations.asked import is_pasted_history
 from evaluation.models import Judgment, Prompt, Response, Study
 from evaluation.studies.study_file import StudyPlan
 
@@ -29,6 +30,11 @@ def refuse_impossible(study: Study, plan: StudyPlan) -> None:
     answered = Response.objects.filter(status__in=[Response.Status.DONE, Response.Status.TEXTLESS])
     for old in study.prompts.filter(pk__in=answered.values("prompt")):
         if old.key not in new or _rewritten(old, new[old.key]):
+            if not old.messages and is_pasted_history(old.text):
+                raise UserError(
+                    f"The prompt {old.key!r} is a list of messages that was sent as JSON text. "
+                    "As a conversation it would get other answers. Give the study a new name."
+                )
             raise UserError(
                 f"The prompt {old.key!r} has been answered, so it must stay in the bank with "
                 "its text and domain. Restore it, or give the study a new name."

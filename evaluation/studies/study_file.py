@@ -45,6 +45,7 @@ def read_study_file(path: Path) -> StudyPlan:
         settings["safety"]["classifier"] = str(folder.resolve())
     notes: list[str] = []
     prompts = read_bank(_beside(path, "prompts", file.prompts), notes)
+    _refuse_two_sets_of_tools(path, file, prompts)
     if file.rubrics is None:
         rubrics = starter_rubrics(file.rating)
     else:
@@ -53,6 +54,16 @@ def read_study_file(path: Path) -> StudyPlan:
     default_budget = "planned_waves" not in file.analysis.model_fields_set
     design = Design.model_validate(settings)
     return StudyPlan(file.name, design, prompts, rubrics, notes, default_budget)
+
+
+def _refuse_two_sets_of_tools(path: Path, file: StudyFile, prompts: list[Prompt]) -> None:
+    offering = next((prompt for prompt in prompts if prompt.tools), None)
+    for spec in file.models if offering else ():
+        if "tools" in getattr(spec, "extra_body", {}):
+            raise UserError(
+                f"{path}: the model {spec.name!r} has tools in extra_body, and the prompt "
+                f"{str(offering)!r} has its own. Keep them in the bank alone."
+            )
 
 
 def _beside(study_file: Path, key: str, name: str) -> Path:
