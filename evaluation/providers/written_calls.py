@@ -15,7 +15,7 @@ Schemas = Mapping[str, Mapping[str, Any]]
 # Marks that are special tokens have gone by now, so a call is known by its own shape.
 _MARKS = r"(?:\s|;|</?tool_calls?>|<\|(?:tool_call|python_tag)\|>|\[TOOL_CALLS\])*+"
 _BETWEEN = re.compile(_MARKS)
-_START = re.compile(r"^(?!\s)|<tool_calls?>|<\|(?:tool_call|python_tag)\|>|\[TOOL_CALLS\]", re.M)
+_START = re.compile(r"\A|^(?=\S)|<tool_calls?>|<\|(?:tool_call|python_tag)\|>|\[TOOL_CALLS\]", re.M)
 _NAME = re.compile(r"([\w.:-]{1,128})(\[ARGS\])?(?=\{)")
 _FUNCTION = re.compile(r"<function=([^>\s]+)>(.*?)</function>", re.S)
 _PARAMETER = re.compile(r"<parameter=([^>\s]+)>\n?(.*?)\n?</parameter>", re.S)

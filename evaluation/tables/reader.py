@@ -77,7 +77,7 @@ def _read_rows(grid: Grid, row_type: Any, layout: Layout, problems: Problems) ->
     found = layout.locate(grid.header)
     readers = [(name, index, _cell_reader(name, layout)) for name, index in found.items()]
     width = len(grid.header)
-    least = 1 + max(index for name, index in found.items() if name not in layout.defaults)
+    least = 1 + max((at for name, at in found.items() if name not in layout.defaults), default=0)
     absent = layout.replaced(found)
     sparing = {
         name: found[c.spared_by] for name, c in layout.columns.items() if c.spared_by in found

@@ -113,7 +113,7 @@ def test_the_system_text_is_paid_for_and_guarded(service, tmp_path):
 def test_the_canary_sends_the_system_text(service, tmp_path):
     service.answer = lambda _: "A"
     command("load_study", write_study(tmp_path, service))
-    command("canary", "bot")
+    command("run_canary", "bot")
     assert {each.body["messages"][0]["content"] for each in service.calls} == {"Be brief."}
 
 
