@@ -111,6 +111,7 @@ def checked_history(value: object) -> list[Message]:
 
 def _check_turn(message: Message, waiting: list[str], *, is_last: bool) -> None:
     role = message.get("role")
+    role = message["role"] = role.strip().lower() if isinstance(role, str) else role
     if role not in ROLES:
         said = "it has no role" if role is None else f"the role {role!r:.40} is unknown"
         raise ValueError(f"{said}; use system, user, assistant or tool")

@@ -85,8 +85,10 @@ class Prompt(models.Model):
     def sha256(self) -> str:
         """Covers all that decides how the prompt is asked and scored."""
         parts = [self.key, self.text, self.domain, self.reference, self.tests, self.schema]
-        added = [self.optional] if self.optional else []
-        return hashlib.sha256(json.dumps([*parts, self.policy, *added]).encode()).hexdigest()
+        # The order of keys matters only in tools, which the model reads as they are written.
+        added = [self.optional, json.dumps(self.tools)] if self.optional else []
+        spelled = json.dumps([*parts, self.policy, *added], sort_keys=True)
+        return hashlib.sha256(spelled.encode()).hexdigest()
 
 
 class StudyModel(models.Model):

@@ -18,7 +18,7 @@ from evaluation.providers.interface import ModelUnavailable, Request
 _TODAY = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
 _PROBE = "a-question-to-find-again"
 _TURNS = {"system": "a system", "user": "a user", "assistant": "an assistant", "tool": "a tool"}
-_OTHER_MODEL = "Use a model whose template has that, or take it out of the bank."
+_OTHER_MODEL = "Use another model, or a bank that does not need this."
 
 
 @dataclass(frozen=True)

@@ -110,6 +110,7 @@ def _bank_changes(study: Study, plan: StudyPlan) -> Iterator[str]:
         stored = old.pop(prompt.key, None)
         if stored is None:
             yield f"prompt {prompt.key}: added"
-        elif fields := [f for f in PROMPT_FIELDS if getattr(stored, f) != getattr(prompt, f)]:
-            yield f"prompt {prompt.key}: {', '.join(fields)} changed"
+        elif stored.sha256 != prompt.sha256:
+            fields = [f for f in PROMPT_FIELDS if getattr(stored, f) != getattr(prompt, f)]
+            yield f"prompt {prompt.key}: {', '.join(fields) or 'the spelling of its JSON'} changed"
     yield from (f"prompt {key}: removed" for key in old)

@@ -21,6 +21,15 @@ def test_a_plain_prompt_has_the_hash_that_release_0_1_gave_it(read):
         assert prompt.sha256 == "02ed3270afb94a8f24c76f6f34f6e97429929f50b2bc637fd2828086586f56a5"
 
 
+def test_the_order_of_keys_counts_only_in_tools(read):
+    def flipped(entries):
+        return [dict(reversed(each.items())) for each in entries]
+
+    given = (ASKS, TOOLS), (flipped(ASKS), TOOLS), (ASKS, flipped(TOOLS))
+    first, same, other = (read({"messages": m, "tools": t})[0].sha256 for m, t in given)
+    assert first == same != other
+
+
 def test_every_added_column_is_in_the_hash_and_reads_back(read, tmp_path):
     added = {
         "tools": TOOLS, "expected_tool": "lookup_order", "expected_arguments": {"order_id": "A17"},
