@@ -137,7 +137,7 @@ def _for_template(messages: list[Message]) -> list[Message]:
     turns: list[Message] = []
     for message in messages:
         role = "system" if message["role"] in SYSTEM_ROLES else message["role"]
-        turn = message | {"role": role, "content": content_of(message)}
+        turn: Message = message | {"role": role, "content": content_of(message)}
         if calls := turn.pop("tool_calls", None):
             turn["tool_calls"] = [
                 call | {"function": ToolCall.of(call)._asdict()} for call in calls
