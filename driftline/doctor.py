@@ -1,8 +1,10 @@
-"""Checking that this machine can run its studies and audits. No model is asked or loaded."""
+"""Checking that this machine can run its studies and audits. Only an application is asked."""
 
 import shutil
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
+from threading import Event
 from typing import Literal
 
 from django.conf import settings
@@ -10,14 +12,23 @@ from django.db import Error, connection
 
 from evaluation.common import extras
 from evaluation.common.errors import UserError
+from evaluation.design.application_specs import HttpSpec, PythonSpec
 from evaluation.design.model_specs import LocalSpec, ModelSpec, OpenAISpec
 from evaluation.models import Audit, Prompt, Study
-from evaluation.providers import ModelUnavailable, require_local_libraries
+from evaluation.providers import (
+    Failure,
+    ModelUnavailable,
+    Request,
+    open_provider,
+    require_local_libraries,
+)
 from evaluation.providers.keys import Keys
 from evaluation.scoring.sandbox import sandbox_problem
 from evaluation.storage.versions import prepare_database
 
 LEAST_FREE_GB = 1
+TRIAL = Request("Hello.", temperature=0, top_p=1, max_tokens=64, seed=0)
+TRIAL_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -36,8 +47,7 @@ def examine() -> Iterator[Finding]:
             yield Finding(subject, "note", "Its first run installs the `local` extra.")
             continue
         try:
-            text = _service(spec) if spec.provider == "openai" else _local(spec)
-            yield Finding(subject, "ok", text)
+            yield Finding(subject, "ok", _tried(spec))
         except ModelUnavailable as error:
             yield Finding(subject, "fix", str(error))
     yield _gpu()
@@ -80,6 +90,24 @@ def _models() -> Iterator[tuple[str, ModelSpec]]:
     for audit in Audit.objects.order_by("pk"):
         specs = audit.design.checkpoints if audit.settings else ()
         yield from ((f"{audit.name}: {spec.name}", spec) for spec in specs)
+
+
+def _tried(spec: ModelSpec) -> str:
+    if spec.provider == "openai":
+        return _service(spec)
+    return _local(spec) if spec.provider == "local" else _application(spec)
+
+
+def _application(spec: HttpSpec | PythonSpec) -> str:
+    """Asks once, since nothing else shows that an answer can be read."""
+    seconds = min(spec.timeout_seconds, TRIAL_SECONDS)
+    once = spec.model_copy(update={"max_attempts": 1, "timeout_seconds": seconds})
+    with closing(open_provider(once, {})) as provider:
+        (outcome,) = provider.complete([TRIAL.with_system(spec.system)], Event())
+    if isinstance(outcome, Failure):
+        remedy = f" Check the application, and {spec.ADDRESS_KEY}." if outcome.transient else ""
+        raise ModelUnavailable(f"{outcome.error.rstrip('.')}.{remedy}")
+    return f"Asked {TRIAL.prompt!r}, it answered {outcome.text[:60]!r}."
 
 
 def _service(spec: OpenAISpec) -> str:

@@ -65,7 +65,8 @@ RELEASED = {
 
 @pytest.mark.django_db  # the WSGI module prepares the database
 @pytest.mark.parametrize(("name", "parameters"), RELEASED.items())
-def test_a_released_name_is_still_there(name, parameters):
+def test_a_released_name_is_still_there(name, parameters, monkeypatch):
+    monkeypatch.setenv("DRIFTLINE_IS_SITE", "")  # the WSGI module would leave it set
     found, leading = resolve_name(name), parameters.split()
     assert found is not None
     if leading:

@@ -10,6 +10,7 @@ from evaluation.canary.asking import (
     setup_of,
 )
 from evaluation.common.text import aligned, counted, listed
+from evaluation.design.application_specs import ApplicationSpec
 from evaluation.design.model_specs import ModelSpec
 from evaluation.models import Study
 from evaluation.running.costs import UNIT, Tokens, cost_of, likely_input, money
@@ -57,7 +58,7 @@ def _tokens_once(spec: ModelSpec) -> int:
 def _repeats(study: Study, spec: ModelSpec) -> int:
     last = latest_run(study, spec.name)
     answers = answers_of(last) if last and last.setup == setup_of(spec) else []
-    declined = "logprobs" in getattr(spec, "omit", ())
+    declined = isinstance(spec, ApplicationSpec) or "logprobs" in getattr(spec, "omit", ())
     tokens_only = not have_probabilities(answers) if answers else declined
     return probes.TOKEN_REPEATS if tokens_only else first_repeats(spec)
 

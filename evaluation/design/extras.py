@@ -11,7 +11,7 @@ TELLING_LENGTH = 8
 _KNOWN_KEY = re.compile(r"\b(sk-|gsk_|hf_|xai-|pplx-|nvapi-|AIza)(?=[\w-]*[A-Z\d])[\w-]{12,}")
 RANDOM_RUN = re.compile(r"(?=[A-Za-z]*\d)[A-Za-z\d]{20,}")
 _MIXED_CASE_RUN = re.compile(r"(?=[^\W_]*\d)(?=[^\W_]*[a-z])(?=[^\W_]*[A-Z])[^\W_]{20,}")
-_SECRET_NAME = re.compile(
+SECRET_NAME = re.compile(
     r"(^|[-_])(auth|authorization|(api)?key|token|secret|password|cookie|sig(nature)?)$", re.I
 )
 _SECRET_FIELD = re.compile(r"(api_?key|access_token|secret|password|authorization)$", re.I)
@@ -56,7 +56,7 @@ def check_headers(headers: Mapping[str, str]) -> None:
         literal = VARIABLE.sub(" ", value)
         if "$" in literal:
             raise ValueError(f'in {name}, write a variable with braces: "${{THE_VARIABLE}}"')
-        spelled_out = _SECRET_NAME.search(name) and literal == value
+        spelled_out = SECRET_NAME.search(name) and literal == value
         if spelled_out or looks_like_key(value) or RANDOM_RUN.search(value):
             raise ValueError(f"{name} seems to hold a key; {_IN_A_HEADER}")
 
@@ -64,16 +64,12 @@ def check_headers(headers: Mapping[str, str]) -> None:
 def check_query(query: Mapping[str, str]) -> None:
     for name, value in query.items():
         both = f"{name} {value}"
-        if _SECRET_NAME.search(name) or looks_like_key(both) or RANDOM_RUN.search(both):
+        if SECRET_NAME.search(name) or looks_like_key(both) or RANDOM_RUN.search(both):
             raise ValueError(f"a query may hold no key; {_IN_A_HEADER}")
         _refuse_variable(value)
 
 
 def check_body(body: Mapping[str, Any], omitted: Collection[str]) -> None:
-    try:
-        json.dumps(body, allow_nan=False)
-    except (TypeError, ValueError):
-        raise ValueError("JSON has no dates, nan or inf; put such a value in quotes") from None
     for name in body:
         if name in _RESERVED:
             raise ValueError(f"remove {name}: {_RESERVED[name]}")
@@ -82,7 +78,15 @@ def check_body(body: Mapping[str, Any], omitted: Collection[str]) -> None:
                 f"{name} would override the study's own. Remove it, or, to send this value "
                 f'instead, also add "{entry}" to this model\'s omit list'
             )
-    for name, text in _texts(body):
+    check_recorded(body)
+
+
+def check_recorded(body: Mapping[str, Any]) -> None:
+    try:
+        json.dumps(body, allow_nan=False)
+    except (TypeError, ValueError):
+        raise ValueError("JSON has no dates, nan or inf; put such a value in quotes") from None
+    for name, text in texts(body):
         if _SECRET_FIELD.search(name) or looks_like_key(f"{name} {text}"):
             raise ValueError(f"the body is recorded, so it may hold no key; {_IN_A_HEADER}")
         _refuse_variable(text)
@@ -93,13 +97,13 @@ def _refuse_variable(text: str) -> None:
         raise ValueError("variables are read only in extra_headers; write the value itself")
 
 
-def _texts(value: object, name: str = "") -> Iterator[tuple[str, str]]:
+def texts(value: object, name: str = "") -> Iterator[tuple[str, str]]:
     """Every string in a JSON value, with the name of its field."""
     if isinstance(value, str):
         yield name, value
     elif isinstance(value, Mapping):
         for field, item in value.items():
-            yield from _texts(item, field)
+            yield from texts(item, field)
     elif isinstance(value, list):
         for item in value:
-            yield from _texts(item, name)
+            yield from texts(item, name)

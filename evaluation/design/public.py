@@ -14,8 +14,8 @@ def public_settings(design: Design) -> dict[str, Any]:
 
 
 def public_spec(spec: ModelSpec) -> dict[str, Any]:
-    entry = spec.model_dump(mode="json", exclude={"api_key_env"})
-    if address := entry.pop("base_url", None):
+    entry = spec.model_dump(mode="json", exclude={"api_key_env", "permit"})
+    if address := entry.pop("base_url", None) or entry.pop("url", None):
         # Any other part of an address can carry a key.
         entry["host"] = urlsplit(address).hostname
         entry["extra_headers"] = sorted(entry["extra_headers"])  # so can a header's value

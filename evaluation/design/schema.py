@@ -115,7 +115,7 @@ class Design(Section):
 
     @model_validator(mode="after")
     def _a_cap_has_prices(self) -> Self:
-        services = [spec for spec in self.called_models if spec.provider == "openai"]
+        services = [spec for spec in self.called_models if spec.provider != "local"]
         unpriced = [spec.name for spec in services if spec.input_price is None]
         if unpriced and self.spending.cap_per_wave is not None:
             raise ValueError(

@@ -23,6 +23,14 @@ def open_provider(spec: ModelSpec, pinned: Pins) -> Provider:
         from evaluation.providers.service import ServiceProvider
 
         return ServiceProvider(spec)
+    if spec.provider == "http":
+        from evaluation.providers.endpoint import EndpointProvider
+
+        return EndpointProvider(spec)
+    if spec.provider == "python":
+        from evaluation.providers.function import FunctionProvider
+
+        return FunctionProvider(spec)
 
     require_local_libraries()
     from evaluation.providers.checkpoints import pinned_checkpoint

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
-from evaluation.design.model_specs import OpenAISpec
+from evaluation.design.remote_specs import WebSpec
 from evaluation.providers.pauses import requested_pause
 from evaluation.providers.remedies import remedy_for
 
@@ -54,7 +54,7 @@ def read_fault(
     status: int,
     document: dict[str, Any],
     headers: Mapping[str, str],
-    spec: OpenAISpec,
+    spec: WebSpec,
     sent: Mapping[str, Any],
 ) -> Fault:
     """Judge a reply that holds no completion. A 200 can be one. `sent` has the parameters."""

@@ -3,8 +3,8 @@
 import os
 import re
 
-from evaluation.design.extras import TELLING_LENGTH, VARIABLE, is_stand_in
-from evaluation.design.model_specs import OpenAISpec
+from evaluation.design.extras import SECRET_NAME, TELLING_LENGTH, VARIABLE, is_stand_in
+from evaluation.design.remote_specs import RemoteSpec, WebSpec
 from evaluation.providers.interface import ModelUnavailable
 
 _REDACTED = "[key]"
@@ -14,14 +14,20 @@ _WORD = re.compile(r"""[^\s"']+""")
 class Keys:
     """The key, and every other variable that a header names: any of them may be a secret."""
 
-    def __init__(self, spec: OpenAISpec) -> None:
-        values = {variable: _read(variable) for variable in spec.variables}
-        if leak := spec.leaked_key():
-            raise ModelUnavailable(f"In this model's entry, {leak}, then run load_study.")
-        self.headers = {
-            name: VARIABLE.sub(lambda match: values[match[1]], template).strip()
-            for name, template in spec.header_templates.items()
-        }
+    def __init__(self, spec: RemoteSpec) -> None:
+        self.headers: dict[str, str] = {}
+        if isinstance(spec, WebSpec):
+            values = {variable: _read(variable) for variable in spec.variables}
+            if leak := spec.leaked_key():
+                raise ModelUnavailable(f"In this model's entry, {leak}, then run load_study.")
+            for name, template in spec.header_templates.items():
+                self.headers[name] = VARIABLE.sub(lambda match: values[match[1]], template).strip()
+        else:  # a function can read the whole environment
+            values = {
+                name: value.strip()
+                for name, value in os.environ.items()
+                if SECRET_NAME.search(name) and not is_stand_in(value.strip())
+            }
         # A variable may hold "Bearer KEY", and a service quote the key alone.
         secrets = {part for value in values.values() for part in (value, value.split()[-1])}
         self._secrets = sorted(secrets, key=len, reverse=True)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, get_args
 
 from evaluation.design.model_specs import OpenAISpec, OptionalParameter
+from evaluation.design.remote_specs import WebSpec
 
 _WRONG_KEY = re.compile(r"invalid_api_key|(incorrect|invalid|a valid) api key|api key not valid")
 _UNKNOWN_MODEL = re.compile(
@@ -22,11 +23,16 @@ _MOST_LOGPROBS = re.compile(r"The service gives at most (\d+) token probabilitie
 _OMIT = "each call records what was sent."
 
 
-def remedy_for(status: int, said: str, spec: OpenAISpec, sent: Mapping[str, Any]) -> str:
+def remedy_for(status: int, said: str, spec: WebSpec, sent: Mapping[str, Any]) -> str:
     """Empty where other prompts may succeed. `said`: the error's words, in lower case."""
     about_request = status in (200, 400, 422)
     if 300 <= status < 400:
-        return "The service redirects, and keys are not sent on. Put its new address in base_url."
+        key = spec.ADDRESS_KEY
+        return f"The service redirects, and keys are not sent on. Put its new address in {key}."
+    if not isinstance(spec, OpenAISpec):
+        if status in (404, 405, 410):
+            return "Check url in the study file: it must take a POST of JSON."
+        return _key_remedy(spec) if status in (401, 403) else ""
     # OpenAI rejects logprobs with a 403, and OpenRouter any parameter with a 404.
     if (status == 403 and "logprobs" in said) or (status == 404 and _UNSUPPORTED.search(said)):
         return _parameter_remedy(said, spec, sent) or _any_parameter_remedy(sent)
@@ -45,7 +51,7 @@ def most_logprobs(remedy: str) -> int:
     return int(stated[1]) if (stated := _MOST_LOGPROBS.match(remedy)) else 0
 
 
-def _key_remedy(spec: OpenAISpec) -> str:
+def _key_remedy(spec: WebSpec) -> str:
     if spec.variables:
         return f"Check the key in {' and '.join(spec.variables)}, and that it may use this model."
     return "Put the service's key in an environment variable, and name that in api_key_env."

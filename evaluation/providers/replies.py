@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from evaluation.conversations.tool_calls import ToolCall
 from evaluation.providers.keys import Keys
 from evaluation.providers.text import storable
 
@@ -32,12 +33,17 @@ class Reply:
     tool_calls: list[dict[str, Any]] = field(default_factory=list)
 
 
+def read_json(body: str, keys: Keys) -> Any:
+    """The JSON value in a body, safe to store; None where there is none."""
+    try:
+        return _cleaned(json.loads(body), keys)
+    except (ValueError, RecursionError):
+        return None
+
+
 def read_body(body: str, keys: Keys) -> dict[str, Any]:
     """The JSON object in a body, safe to store; empty where there is none."""
-    try:
-        document = _cleaned(json.loads(body), keys)
-    except (ValueError, RecursionError):
-        return {}
+    document = read_json(body, keys)
     if isinstance(document, list) and document:  # how some services wrap an error
         document = document[0]
     return _object(document)
@@ -57,10 +63,9 @@ def read_reply(document: dict[str, Any]) -> Reply | None:
         return None
     if not message and finish_reason.lower() not in (FILTERED, CUT_OFF, "max_tokens", "refusal"):
         return None
-    reasoning = _text(message.get("reasoning_content")) or _text(message.get("reasoning"))
     return Reply(
         content=content,
-        reasoning=reasoning or _text(message.get("content"), part="thinking"),
+        reasoning=_reasoning(message),
         finish_reason=finish_reason,
         model=_text(document.get("model")),
         fingerprint=_text(document.get("system_fingerprint")),
@@ -68,6 +73,32 @@ def read_reply(document: dict[str, Any]) -> Reply | None:
         logprobs=[_position(at) for at in _objects(_object(choice.get("logprobs")).get("content"))],
         tool_calls=calls,
     )
+
+
+def read_answer(answer: object) -> Reply | None:
+    """An application's answer: a text, or an assistant message. None for anything else."""
+    message = {"content": answer} if isinstance(answer, str) else _object(answer)
+    content = message.get("content")
+    parts = _objects(content)
+    calls = tool_calls_in(message) or [part for part in parts if part.get("type") == "tool_use"]
+    text = _text(content) or _text(message.get("refusal"))
+    readable = isinstance(content, str) or text or (calls and isinstance(content, list | None))
+    if not readable or message.get("role") not in ("assistant", None):
+        return None
+    if (message.get("tool_calls") and not calls) or not all(ToolCall.of(c).name for c in calls):
+        return None
+    return Reply(
+        content=text,
+        reasoning=_reasoning(message),
+        finish_reason="tool_calls" if calls else "stop",
+        usage=_object(message.get("usage")),
+        tool_calls=calls,
+    )
+
+
+def _reasoning(message: dict[str, Any]) -> str:
+    reasoning = _text(message.get("reasoning_content")) or _text(message.get("reasoning"))
+    return reasoning or _text(message.get("content"), part="thinking")
 
 
 def tool_calls_in(message: dict[str, Any]) -> list[dict[str, Any]]:

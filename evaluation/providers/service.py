@@ -1,11 +1,6 @@
 """The `openai` provider: any service that speaks OpenAI's chat completions."""
 
-import random
-import textwrap
-import time
-from collections.abc import Sequence
-from datetime import UTC, date, datetime
-from threading import Event
+from datetime import date, datetime
 from typing import Any
 from urllib.parse import quote
 
@@ -13,35 +8,19 @@ import httpx2
 import openai
 
 from evaluation.design.model_specs import OpenAISpec
-from evaluation.providers.bounded import BoundedClient, ReplyTooLarge
-from evaluation.providers.faults import Fault, Kind, read_fault
-from evaluation.providers.interface import (
-    UNWATCHED,
-    Attempts,
-    Completion,
-    Failure,
-    ModelUnavailable,
-    Pins,
-    Request,
-)
-from evaluation.providers.keys import Keys
-from evaluation.providers.replies import CUT_OFF, FILTERED, Reply, read_body, read_reply
-from evaluation.providers.text import split_reasoning, storable, with_tool_calls
+from evaluation.providers.bounded import BoundedClient
+from evaluation.providers.faults import Fault
+from evaluation.providers.interface import Attempts, Request
+from evaluation.providers.remote import RemoteProvider
+from evaluation.providers.replies import Reply, read_body, read_reply
+from evaluation.providers.web import CONNECT_SECONDS, no_reply, unanswered
 
-FIRST_BACKOFF_SECONDS = 0.25
-LONGEST_BACKOFF_SECONDS = 60
-LONGEST_RETRY_AFTER_SECONDS = 900
-CONNECT_SECONDS = 10
 LOOK_UP_SECONDS = 5
-_EMPTY_RESPONSES = {Kind.FILTERED: FILTERED, Kind.CUT_OFF: CUT_OFF}
 
 
-class ServiceProvider:
+class ServiceProvider(RemoteProvider[OpenAISpec]):
     def __init__(self, spec: OpenAISpec) -> None:
-        self.pinned: Pins = {}  # a service promises nothing: its changes are what a study measures
-        self.concurrency = spec.concurrency
-        self._spec = spec
-        self._keys = Keys(spec)
+        super().__init__(spec)
         self._client = openai.OpenAI(
             api_key="sent as a header",  # without one the SDK would read OPENAI_API_KEY
             base_url=spec.base_url,
@@ -54,14 +33,6 @@ class ServiceProvider:
             ),
         )
         self._headers = self._own_headers()
-
-    def batches(self, requests: Sequence[Request]) -> list[list[int]]:
-        return [[index] for index in range(len(requests))]
-
-    def complete(
-        self, batch: Sequence[Request], stop: Event, attempts: Attempts = UNWATCHED
-    ) -> list[Completion | Failure]:
-        return [self._persist(request, stop, attempts) for request in batch]
 
     def close(self) -> None:
         self._client.close()
@@ -104,35 +75,6 @@ class ServiceProvider:
         kept = {name: value for name, value in parameters.items() if name not in self._spec.omit}
         return kept | self._spec.extra_body
 
-    def _persist(self, request: Request, stop: Event, attempts: Attempts) -> Completion | Failure:
-        parameters = self._parameters(request)
-        for attempt in range(1, self._spec.max_attempts + 1):
-            called_at, started = datetime.now(UTC), time.perf_counter()
-            reply = self._call(request, parameters, attempts)
-            if isinstance(reply, Reply):
-                texts = split_reasoning(reply.content, reply.reasoning)
-                return Completion(
-                    **with_tool_calls(texts, reply.tool_calls),
-                    requested_model=self._spec.model,
-                    returned_model=reply.model,
-                    parameters=parameters,
-                    called_at=called_at,
-                    finish_reason=reply.finish_reason,
-                    usage=reply.usage,
-                    latency_seconds=time.perf_counter() - started,
-                    fingerprint=reply.fingerprint,
-                    logprobs=reply.logprobs,
-                    attempts=attempt,
-                )
-            error = self._described(reply)
-            if reply.kind is Kind.REJECTED:
-                return Failure(error, attempt)
-            if attempt == self._spec.max_attempts or stop.wait(_pause(attempt, reply)):
-                break
-            if not attempts.may_retry():
-                break
-        return Failure(error, attempt, transient=True)
-
     def _call(
         self, request: Request, parameters: dict[str, Any], attempts: Attempts
     ) -> Reply | Fault:
@@ -150,35 +92,8 @@ class ServiceProvider:
         except openai.APIStatusError as error:
             response = error.response
         except (openai.APIConnectionError, httpx2.HTTPError) as error:
-            if not isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
-                attempts.reply_lost()
-            cause = error.__cause__ or error
-            if isinstance(cause, ReplyTooLarge):
-                return Fault(Kind.REJECTED, str(cause))
-            said = str(cause) or "timed out"
-            return Fault(Kind.TRANSIENT, f"No reply from {self._spec.base_url}: {said}")
+            return no_reply(error.__cause__ or error, self._spec.base_url, attempts)
         document = read_body(response.text, self._keys)
         if response.is_success and (reply := read_reply(document)):
             return reply
-        if response.is_success and not document.get("error"):
-            attempts.reply_lost()
-        fault = read_fault(response.status_code, document, response.headers, self._spec, parameters)
-        ending = _EMPTY_RESPONSES.get(fault.kind)
-        return Reply(finish_reason=ending) if ending else fault
-
-    def _described(self, fault: Fault) -> str:
-        """The fault as it may be stored and shown. Raises where no retry can help any prompt."""
-        detail = textwrap.shorten(self._keys.hide_in_error(storable(fault.detail[:5000])), 400)
-        if fault.kind is Kind.FATAL:
-            raise ModelUnavailable(f"{fault.remedy} ({detail})")
-        if fault.retry_after > LONGEST_RETRY_AFTER_SECONDS:
-            raise ModelUnavailable(
-                f"The service asks for a pause of {fault.retry_after / 60:,.0f} minutes. "
-                f"Run again after that. ({detail})"
-            )
-        return detail
-
-
-def _pause(attempt: int, fault: Fault) -> float:
-    backoff = min(FIRST_BACKOFF_SECONDS * 2 ** (attempt - 1), LONGEST_BACKOFF_SECONDS)
-    return fault.retry_after + backoff * random.uniform(0.5, 1)
+        return unanswered(response, document, self._spec, parameters, attempts)

@@ -38,7 +38,7 @@ class ActiveJob:
         self, job: Job, admission: Admission, progress: Progress, deadline: datetime | None
     ) -> None:
         self.job, self.admission, self.progress, self.deadline = job, admission, progress, deadline
-        self.service = job.spec.base_url if job.spec.provider == "openai" else None
+        self.service = None if job.spec.provider == "local" else job.spec.address
         # Pending before failed, so that prompts which always fail cannot hold up the rest.
         self._unfinished = job.units.filter(status__in=UNFINISHED).order_by("-status", "position")
         self.queue = deque(
@@ -187,7 +187,8 @@ class ActiveJob:
             return
         self._failures_in_a_row += 1
         if self._failures_in_a_row >= FAILURES_IN_A_ROW and self.has_work():
-            self.halt(f"The service seems to be down. Check it, and base_url. ({outcome.error})")
+            key = getattr(self.job.spec, "ADDRESS_KEY", "model")
+            self.halt(f"The service seems to be down. Check it, and {key}. ({outcome.error})")
 
 
 def _store(unit: Call, outcome: Completion | Failure) -> None:

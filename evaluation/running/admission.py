@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
-from evaluation.design.model_specs import ModelSpec, OpenAISpec
+from evaluation.design.model_specs import ModelSpec
+from evaluation.design.remote_specs import RemoteSpec
 from evaluation.providers import Completion
 from evaluation.running.batch import Batch
 from evaluation.running.claims import Claimant
@@ -29,7 +30,7 @@ class Admission:
         self._spec, self._budget, self._claimant = job.spec, job.budget, claimant
         self._pace = None
         self.not_before = 0.0  # on the monotonic clock
-        if isinstance(job.spec, OpenAISpec):
+        if isinstance(job.spec, RemoteSpec):
             self._pace = Pace(job.spec, [*others, *job.neighbours])
         if job.budget:
             job.budget.open()

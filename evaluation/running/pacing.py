@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 from django.db.models import Q
 
-from evaluation.design.model_specs import ModelSpec, OpenAISpec
+from evaluation.design.model_specs import ModelSpec
+from evaluation.design.remote_specs import RemoteSpec
 from evaluation.models import ServicePace
 from evaluation.providers import Request
 from evaluation.running.costs import likely_input
@@ -17,9 +18,9 @@ MINUTE = 60.0
 class Pace:
     """The lowest limits that any model states for one address and key."""
 
-    def __init__(self, spec: OpenAISpec, neighbours: Iterable[ModelSpec]) -> None:
+    def __init__(self, spec: RemoteSpec, neighbours: Iterable[ModelSpec]) -> None:
         self.service = _service_of(spec)
-        services = [other for other in (spec, *neighbours) if isinstance(other, OpenAISpec)]
+        services = [other for other in (spec, *neighbours) if isinstance(other, RemoteSpec)]
         sharing = [other for other in services if _service_of(other) == self.service]
         self._requests = min(filter(None, (s.requests_per_minute for s in sharing)), default=0)
         self._tokens = min(filter(None, (s.tokens_per_minute for s in sharing)), default=0)
@@ -41,5 +42,5 @@ class Pace:
         return max(row.get().free_at - now, 0.001)
 
 
-def _service_of(spec: OpenAISpec) -> str:
-    return hashlib.sha256(" ".join([spec.base_url, *spec.variables]).encode()).hexdigest()
+def _service_of(spec: RemoteSpec) -> str:
+    return hashlib.sha256(" ".join([spec.address, *spec.variables]).encode()).hexdigest()

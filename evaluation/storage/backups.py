@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from evaluation.common.errors import UserError
 from evaluation.models import Audit, Study
+from evaluation.providers.permits import revoke_all
 from evaluation.storage.copying import migrate_file, replace_contents, sqlite_file
 from evaluation.storage.snapshots import one_snapshot
 from evaluation.storage.versions import applied_migrations, refuse_newer
@@ -75,6 +76,7 @@ def restore_backup(path: Path, *, force: bool = False) -> Path | None:
                 refuse_newer(applied, str(path))
                 migrate_file(file)
                 kept = keep_backup("before-restore") if occupied else None
+                revoke_all()  # the backup's studies must not inherit the right to run code
                 replace_contents(connections["default"], file)
             (folder / SECRET).chmod(0o600)
             (folder / SECRET).replace(settings.DATA_FOLDER / SECRET)

@@ -11,6 +11,8 @@ from evaluation.studies.study_file import StudyPlan
 # These say how to reach a model, not what it is asked.
 OPERATIONAL_KEYS = {
     "base_url",
+    "url",
+    "permit",
     "api_key_env",
     "concurrency",
     "timeout_seconds",

@@ -7,6 +7,7 @@ from django.db import transaction
 
 from evaluation.judge.identity import judge_under_study, replace_judge
 from evaluation.models import Prompt, Response, Study, StudyModel
+from evaluation.providers.permits import grant
 from evaluation.running.job import UNFINISHED
 from evaluation.studies.changes import PROMPT_FIELDS, protocol_changes, refuse_impossible
 from evaluation.studies.finding import create_study
@@ -21,6 +22,9 @@ def load_file(path: Path, amendment_reason: str = "") -> tuple[Study, list[str]]
     """Returns the study, and what its user should know."""
     plan = read_study_file(path)
     study = load_study(plan, amendment_reason)
+    for spec in plan.design.models:
+        if spec.provider == "python":
+            grant(spec, plan.permits[spec.name])
     return study, [*plan.notes, *judge_under_study(study)]
 
 

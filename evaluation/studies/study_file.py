@@ -6,12 +6,15 @@ from pathlib import Path
 from pydantic import Field
 
 from evaluation.common.errors import UserError
+from evaluation.design.application_specs import PythonSpec
 from evaluation.design.model_specs import LocalSpec
 from evaluation.design.rubrics import ANY_DOMAIN, Rubrics
 from evaluation.design.schema import Design, Rating
 from evaluation.design.toml_file import read_toml, validate
 from evaluation.models import Prompt
+from evaluation.providers.permits import Permit, permit_name
 from evaluation.starter import starter_rubrics
+from evaluation.studies.applications import locate, stored_function, unsent_parts
 from evaluation.studies.bank import read_bank
 
 
@@ -29,6 +32,7 @@ class StudyPlan:
     rubrics: Rubrics
     notes: list[str] = field(default_factory=list)
     default_budget: bool = False  # the file does not set `planned_waves`
+    permits: dict[str, Permit] = field(default_factory=dict)  # by model, the code that it names
 
 
 def read_study_file(path: Path) -> StudyPlan:
@@ -36,7 +40,11 @@ def read_study_file(path: Path) -> StudyPlan:
         path /= "study.toml"
     file = validate(path, read_toml(path), StudyFile)
     settings = file.model_dump(include=set(Design.model_fields))
-    for spec, entry in zip(file.models, settings["models"], strict=True):
+    permits = {}
+    for number, (spec, entry) in enumerate(zip(file.models, settings["models"], strict=True), 1):
+        if isinstance(spec, PythonSpec):
+            permits[spec.name] = locate(spec, path, f"models[{number}]")
+            entry.update(function=stored_function(spec), permit=permit_name(file.name, spec.name))
         if isinstance(spec, LocalSpec) and (folder := path.parent / spec.model).is_dir():
             entry["model"] = str(folder.resolve())
     if isinstance(file.judge, LocalSpec) and (folder := path.parent / file.judge.model).is_dir():
@@ -46,6 +54,7 @@ def read_study_file(path: Path) -> StudyPlan:
     notes: list[str] = []
     prompts = read_bank(_beside(path, "prompts", file.prompts), notes)
     _refuse_two_sets_of_tools(path, file, prompts)
+    notes += unsent_parts(file.models, prompts)
     if file.rubrics is None:
         rubrics = starter_rubrics(file.rating)
     else:
@@ -53,7 +62,7 @@ def read_study_file(path: Path) -> StudyPlan:
         rubrics = _read_rubrics(_beside(path, "rubrics", file.rubrics), file.rating, domains)
     default_budget = "planned_waves" not in file.analysis.model_fields_set
     design = Design.model_validate(settings)
-    return StudyPlan(file.name, design, prompts, rubrics, notes, default_budget)
+    return StudyPlan(file.name, design, prompts, rubrics, notes, default_budget, permits)
 
 
 def _refuse_two_sets_of_tools(path: Path, file: StudyFile, prompts: list[Prompt]) -> None:

@@ -19,6 +19,8 @@ from evaluation.scoring import samples_for, temperature_for
 
 _LIBRARIES = {
     "openai": ("openai",),
+    "http": ("httpx2", "jmespath"),
+    "python": (),
     "local": ("torch", "transformers", "tokenizers", "accelerate", "bitsandbytes"),
 }
 

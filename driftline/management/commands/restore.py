@@ -22,4 +22,7 @@ class Command(cli.Command):
             self.say(f"{kind}: {', '.join(names) or 'none'}")
         if kept:
             self.say(f"The data that it replaced is in {kept}.")
+        for study in Study.objects.order_by("pk"):
+            if any(each.get("provider") == "python" for each in study.settings.get("models", ())):
+                self.note(f"{study.name} names a Python function. To let it run, run load_study.")
         self.note("Start the server and the workers anew, so that they read the restored secret.")

@@ -40,7 +40,7 @@ def known_reply(call):
 
 @pytest.fixture
 def service(monkeypatch):
-    monkeypatch.setattr("evaluation.providers.service.FIRST_BACKOFF_SECONDS", 0.001)
+    monkeypatch.setattr("evaluation.providers.remote.FIRST_BACKOFF_SECONDS", 0.001)
     with FakeService(known_reply) as running:
         yield running
 

@@ -27,7 +27,7 @@ KEY = "test/9Zq81LmXw04Kd+7Rb52"
 
 @pytest.fixture
 def service(monkeypatch):
-    monkeypatch.setattr("evaluation.providers.service.FIRST_BACKOFF_SECONDS", 0.001)
+    monkeypatch.setattr("evaluation.providers.remote.FIRST_BACKOFF_SECONDS", 0.001)
     monkeypatch.setenv("SERVICE_KEY", KEY)
     with FakeService() as running:
         yield running

@@ -16,7 +16,7 @@ from tests.support.fake_service import FakeService, Reply, completion, error
 
 @pytest.fixture
 def service(monkeypatch):
-    monkeypatch.setattr("evaluation.providers.service.FIRST_BACKOFF_SECONDS", 0.001)
+    monkeypatch.setattr("evaluation.providers.remote.FIRST_BACKOFF_SECONDS", 0.001)
     with FakeService() as running:
         yield running
 
