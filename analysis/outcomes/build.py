@@ -29,13 +29,14 @@ from ratings.agreement.alpha import alpha_interval
 Notes = dict[str, list[str]]
 
 
-def build_document(everything: Inputs, hidden: frozenset[int] = frozenset()) -> Results:
+def build_document(inputs: Inputs, hidden: frozenset[int] = frozenset()) -> Results:
     """All statistics. Each part gives its value, and adds to `notes` why anything is missing.
 
     Of the `hidden` weeks it tells only the automatic measures and their alarms, which no rating
     can change.
     """
-    inputs, design = everything.without(hidden) if hidden else everything, everything.design
+    everything, design = inputs, inputs.design
+    inputs = everything.without(hidden) if hidden else everything
     measured = all_measured(replace(everything, ratings=inputs.ratings))
     notes: Notes = {}
     if inputs.independent.empty:

@@ -47,9 +47,8 @@ def _length(old: list[str], new: list[str]) -> Iterator[str]:
     was, now = (median(map(len, side)) for side in (old, new))
     if abs(now - was) > LEAST_MOVE * was:
         yield f"The usual answer went from {was:,.0f} to {now:,.0f} characters."
-    yield from _shares(
-        "An empty answer", *(sum(not t.strip() for t in s) for s in (old, new)), len(old)
-    )
+    before, after = (sum(not text.strip() for text in side) for side in (old, new))
+    yield from _shares("An empty answer", before, after, len(old))
 
 
 def _formats(old: list[str], new: list[str]) -> Iterator[str]:

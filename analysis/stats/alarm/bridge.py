@@ -99,7 +99,14 @@ def bridges(waves: list[Wave]) -> Iterator[Bridge]:
 
 
 def rated_again(waves: list[Wave]) -> Ints:
-    """The responses that were rated in more than one wave, in order."""
+    """Find the responses that were rated in more than one wave.
+
+    Args:
+        waves: The waves to look through.
+
+    Returns:
+        Their codes, in order.
+    """
     responses, times = np.unique(np.concatenate([w.responses for w in waves]), return_counts=True)
     return np.asarray(responses[times > 1])
 

@@ -41,7 +41,14 @@ class Raters:
 
 
 class Shared(NamedTuple):
-    """For each model and pair of raters, the responses that both rated, each over its ratings."""
+    """For each model and pair of raters, the responses that both rated.
+
+    Attributes:
+        model: The model of each entry.
+        one: One of its two raters.
+        other: The other.
+        weight: Those responses, each counted as one over its number of ratings.
+    """
 
     model: Indices
     one: Indices

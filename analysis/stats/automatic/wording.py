@@ -71,11 +71,10 @@ def direction_test(waves: Sequence[Features], latest: int, level: float) -> Outc
     Returns:
         The p-value, and how far the agreement among the prompts stands out.
     """
-    differences = sum(
-        (new - old) * (new.any(axis=1) & old.any(axis=1))[:, None]
-        for old, new in zip(waves[:latest], waves[-latest:], strict=True)
-    )
-    moved = np.asarray(differences)[np.any(differences, axis=1)][:MOST_PROMPTS]
+    old, new = np.stack(waves[:latest]), np.stack(waves[-latest:])
+    answered = np.any(old, axis=2, keepdims=True) & np.any(new, axis=2, keepdims=True)
+    differences = ((new - old) * answered).sum(axis=0)
+    moved = differences[differences.any(axis=1)][:MOST_PROMPTS]
     products = (moved @ moved.T).astype(float)
     lengths = np.sqrt(products.diagonal())
     cosines = np.rint(1000 * products / np.outer(lengths, lengths))
