@@ -140,7 +140,10 @@ class Catalog:
             return "has not been collected yet; finish the week with run_wave"
         elif response.contradicts(row.response):
             where = f"on {self._problems.place(response.line)}" if response.line else "stored"
-            return f"has another text {where}; a response never changes, so check the week"
+            return (
+                f"has another text {where}; a response never changes, so check the week, or give "
+                "another run its own with --week"
+            )
         return ""
 
     def _save(self, known: dict[Unit, _Known]) -> None:

@@ -10,13 +10,17 @@ from django.db import transaction
 
 from evaluation.common import cli
 from evaluation.common.errors import UserError
+from evaluation.common.files import read_bytes
 from evaluation.common.text import counted
+from evaluation.importing.logs.finding import run_in, runs_under
+from evaluation.importing.logs.grids import Rows, grid_of_runs
 from evaluation.importing.outcome import Outcome
 from evaluation.importing.studies import Scale
 from evaluation.models import Study
 from evaluation.studies.advice import Advice, by_command
 from evaluation.studies.preregistration import guarding_plan
 from evaluation.tables import Table, read_table
+from evaluation.tables.formats import grid_in
 from evaluation.tables.grid import Grid
 from evaluation.tables.layout import Layout
 from evaluation.tables.problems import quoted
@@ -28,6 +32,7 @@ class ImportCommand(cli.Command):
     row_type: type
     brings_ratings = False
     sets_rating = True  # whether it takes --scale and --primary
+    log_rows: Rows | None = None  # how it reads another tool's runs, if it does
 
     def store(self, name: str, table: Table[Any], **options: Any) -> Outcome:
         """Put the table into the study of this name. Takes `simulated` and `store_options`."""
@@ -44,7 +49,11 @@ class ImportCommand(cli.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("study", help="the study's name; a new one is created")
-        add("file", type=Path, help="CSV, TSV, xlsx or JSON Lines")
+        logs = "; or a log of promptfoo or Inspect, or a folder of them" * bool(self.log_rows)
+        add("file", type=Path, help=f"CSV, TSV, xlsx or JSON Lines{logs}")
+        add("--week", metavar="N", help="the wave of all rows, for a file with no week column")
+        if "model" in Layout(self.row_type, {}).columns:
+            add("--model", metavar="NAME", help="the model of all rows, for a file that names none")
         add_table_options(parser)
         if self.sets_rating:
             add("--scale", metavar="LOW-HIGH", help="a new study's scale (default: 0-5)")
@@ -60,6 +69,8 @@ class ImportCommand(cli.Command):
             self.row_type,
             renames,
             defer_problems=True,
+            options={column: options[column] for column in ("week", "model") if column in options},
+            opener=self._open,
             reshape=partial(self.reshape, options),
         )
         for note in table.notes():
@@ -78,6 +89,19 @@ class ImportCommand(cli.Command):
             self.say(preview(table))
         rated = self.brings_ratings or bool(given.get("scale") or given.get("primary"))
         self._summarize(study, outcome, is_new=is_new, dry_run=dry_run, rated=rated)
+
+    def _open(self, path: Path, layout: Layout) -> Grid:
+        notes: list[str] = []
+        if self.log_rows and path.is_dir():
+            return grid_of_runs(runs_under(path, notes), self.log_rows, layout, notes)
+        data = read_bytes(path)
+        if not (run := run_in(path, data)):
+            return grid_in(path, data, layout)
+        if not self.log_rows:
+            raise UserError(
+                f"{path} is a log of {run.tool}. Use import_responses or import_scores."
+            )
+        return grid_of_runs([run], self.log_rows, layout, notes)
 
     def _summarize(
         self, study: Study, outcome: Outcome, *, is_new: bool, dry_run: bool, rated: bool

@@ -36,7 +36,8 @@ def with_weeks(study: Study, table: Table[ResponseRow], outcome: Outcome) -> Tab
             problems.add(
                 row.line,
                 f"{problems.place(other.line)} has another answer of this model to this prompt in "
-                "the same wave; to keep several runs of one date, number them in a week column",
+                "the same wave; to keep several runs of one date, number them in a week column, "
+                "or import each with its own --week",
             )
     problems.check()
     return replace(table, rows=rows)

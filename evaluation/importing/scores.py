@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Annotated, NamedTuple
 
@@ -155,7 +155,20 @@ def _new_rows(
             f"{counted(len(repeats), 'total')} with the model, measure and time of another, first "
             f"on {problems.place(min(repeats))}: each is a run of its own, in the file's order."
         )
+    outcome.notes += _second_runs(held, new)
     return sorted(new, key=lambda row: row.line)
+
+
+def _second_runs(known: Iterable[Key], new: Iterable[ScoreRow]) -> list[str]:
+    times = Counter((week, *rest) for week, _, *rest in known)
+    weeks = [
+        r.week for r in new if r.prompt_id and times[r.week, r.model, r.measure, r.prompt_id] > 1
+    ]
+    return [
+        f"Wave {week} holds several runs of the same prompts, and alarms compare only the first "
+        "of each wave. To compare these runs, import each into a new study with its own --week."
+        for week in weeks[:1]
+    ]
 
 
 def _contradiction(row: ScoreRow, held: float) -> str:
@@ -163,5 +176,5 @@ def _contradiction(row: ScoreRow, held: float) -> str:
     return (
         f"{quoted(row.measure)} of {quoted(row.model)}{prompt} is already {held:.12g} for "
         f"{row.date or f'week {row.week}'}, not {row.value}; a score never changes, so if this is "
-        "another run, give it a date with its time of day"
+        "another run, give it a date with its time of day, or another week"
     )

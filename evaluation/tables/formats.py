@@ -11,7 +11,7 @@ from evaluation.common.files import MAX_FILE_MEGABYTES, decode, lines_of, read_b
 from evaluation.tables.cells import folded
 from evaluation.tables.formulas import unprotect
 from evaluation.tables.grid import MAX_ROWS, MAX_TITLE_ROWS, Grid, Records, cell_text
-from evaluation.tables.json_rows import json_rows
+from evaluation.tables.json_rows import json_rows, other_layout
 from evaluation.tables.layout import Layout
 from evaluation.tables.workbooks import open_workbook
 
@@ -20,15 +20,18 @@ _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def open_grid(path: Path, layout: Layout) -> Grid:
+    return grid_in(path, read_bytes(path), layout)
+
+
+def grid_in(path: Path, data: bytes, layout: Layout) -> Grid:
     """The content decides the format, since file names often lie."""
-    data = read_bytes(path)
     if data.startswith(_WORKBOOK_SIGNATURES):
         return open_workbook(path, data, layout)
     content = decode(path, data)
     if not content.strip():
         raise UserError(f"{path} is empty. It needs a header row and at least one row below it.")
     if _JSON_START.match(content) or path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
-        return _json_objects(path, content)
+        return _json_objects(path, content, layout)
     return _delimited(path, content, layout)
 
 
@@ -72,7 +75,7 @@ def _delimited(path: Path, content: str, layout: Layout) -> Grid:
     return Grid(header, records())
 
 
-def _json_objects(path: Path, content: str) -> Grid:
+def _json_objects(path: Path, content: str, layout: Layout) -> Grid:
     if not content.lstrip().startswith("["):
         _refuse_long(path, content, zip(lines_of(content)))
     header = list(dict.fromkeys(key for _, item in json_rows(path, content) for key in item))
@@ -81,6 +84,10 @@ def _json_objects(path: Path, content: str) -> Grid:
             f"{path} spells a key in two ways, or has more than 1,000 keys. "
             "Use the same keys on every line."
         )
+    if layout.missing(header) and len(top := list(islice(json_rows(path, content), 2))) == 1:
+        holds_rows = any(isinstance(value, dict | list) for value in top[0][1].values())
+        if holds_rows and not layout.locate(header) and not content.lstrip().startswith("["):
+            raise other_layout(path, top[0][1])
     objects = json_rows(path, content)
     records = ((n, [cell_text(item.get(key)) for key in header]) for n, item in objects)
     return Grid(header, records, "entry" if content.lstrip().startswith("[") else "line")

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from evaluation.common.errors import UserError
 from evaluation.common.files import lines_of, read_text
+from evaluation.tables.problems import quoted
 
 MAX_DEPTH = 100
 JsonRows = Iterator[tuple[int, dict[str, Any]]]
@@ -21,6 +23,8 @@ def json_rows(path: Path, content: str) -> JsonRows:
     values: Iterable[tuple[int, Any]]
     if content.lstrip().startswith("["):
         unit, values = "entry", enumerate(_parsed(content, str(path)), 1)
+    elif document := _spread_out(path, content):
+        raise other_layout(path, document)
     else:
         lines = enumerate(lines_of(content), 1)
         unit = "line"
@@ -29,6 +33,25 @@ def json_rows(path: Path, content: str) -> JsonRows:
         if not isinstance(value, dict):
             raise UserError(f"{path}, {unit} {number} is not a JSON object. Give one for each row.")
         yield number, value
+
+
+def other_layout(path: Path, document: dict[str, Any]) -> UserError:
+    keys = ", ".join(quoted(key, 30) for key in list(document)[:10])
+    return UserError(
+        f"{path} is JSON of another layout: one object, with the keys {keys}. Give one object for "
+        "each row, one to a line or all in one list. import_responses and import_scores also "
+        "read promptfoo's JSON output and Inspect's logs."
+    )
+
+
+def _spread_out(path: Path, content: str) -> dict[str, Any] | None:
+    """The one object that the whole of several lines is, if it is one."""
+    if next(lines_of(content), "").strip() == "{":  # then a fault in it is not one of line 1
+        return dict(_parsed(content, str(path)))
+    with suppress(ValueError, RecursionError):
+        if "\n" in content.strip() and isinstance(document := json.loads(content), dict):
+            return document
+    return None
 
 
 def _parsed(text: str, place: str) -> Any:

@@ -45,6 +45,8 @@ def read_table(
     renames: Mapping[str, str] | None = None,
     *,
     defer_problems: bool = False,
+    options: Mapping[str, str | None] | None = None,
+    opener: Callable[[Path, Layout], Grid] = open_grid,
     reshape: Callable[[Grid, Layout], Grid] = lambda grid, _: grid,
 ) -> Table[Row]:
     """Read CSV, TSV, xlsx or JSON Lines into rows of `row_type` (see `layout`).
@@ -52,8 +54,8 @@ def read_table(
     With `defer_problems`, unreadable rows are left out and wait in `Table.problems()`, so that
     the caller can report them together with what its own checks find.
     """
-    layout = Layout(row_type, renames or {})
-    grid = reshape(open_grid(path, layout), layout)
+    layout = Layout(row_type, renames or {}, options)
+    grid = reshape(opener(path, layout), layout)
     layout.check(grid.header, str(path))
     found = layout.locate(grid.header)
     problems = Problems(str(path), grid.unit)

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from evaluation.importing.command import ImportCommand
+from evaluation.importing.logs.grids import score_rows
 from evaluation.importing.outcome import Outcome
 from evaluation.importing.scores import ScoreRow, import_scores
 from evaluation.tables import Table
@@ -10,9 +11,11 @@ from evaluation.tables import Table
 class Command(ImportCommand):
     help = (
         "Read your own measures from a table with the columns week or date, model, measure and "
-        "value. A row with no prompt_id is the total of one run."
+        "value. A row with no prompt_id is the total of one run. Also reads the logs of "
+        "promptfoo and Inspect."
     )
     row_type = ScoreRow
+    log_rows = staticmethod(score_rows)
     sets_rating = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:

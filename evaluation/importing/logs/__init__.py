@@ -1,0 +1,1 @@
+"""What promptfoo and Inspect wrote, read as a table of responses or of scores."""
