@@ -96,12 +96,15 @@ def _is_call(value: Any) -> bool:
 
 def _scores(result: Result) -> dict[str, float | None]:
     if result.get("failureReason") == _ERROR:  # there is an answer, and checking it failed
-        return {"pass": None}
+        return {"pass rate": None}
     checks = list(_checks(result.get("gradingResult") or {}))
     named: dict[str, float | None] = dict(result.get("namedScores") or {})
     if not checks:  # promptfoo passes a test that asserts nothing
         return named
-    scores: dict[str, float | None] = {"pass": float(result["success"]), "score": result["score"]}
+    scores: dict[str, float | None] = {
+        "pass rate": float(result["success"]),
+        "score": result["score"],
+    }
     by_type = defaultdict(list)
     for check in checks:
         if not check["assertion"].get("metric"):
@@ -110,7 +113,7 @@ def _scores(result: Result) -> dict[str, float | None]:
     for check in checks:
         if (check.get("metadata") or {}).get("graderError"):  # promptfoo counts that as 0
             name = check["assertion"].get("metric") or check["assertion"]["type"]
-            scores |= dict.fromkeys(("pass", "score", name))
+            scores |= dict.fromkeys(("pass rate", "score", name))
     return scores
 
 

@@ -79,19 +79,19 @@ def test_promptfoo_answers_of_two_providers_to_two_prompts(log):
 
 def test_promptfoo_scores_leave_out_errors_and_tests_that_assert_nothing(log):
     bring("scores", log("promptfoo-mixed.json"))
-    one = {"pass": 0, "score": round(1.25 / 3, 3), "accuracy": 1, "contains": 0, "style": 0.25}
+    one = {"pass rate": 0, "score": round(1.25 / 3, 3), "accuracy": 1, "contains": 0, "style": 0.25}
     assert scores("Beta") == {measure: [value] * 2 for measure, value in one.items()}
 
 
 def test_promptfoo_repeats_and_a_grader_that_failed(log):
     said = bring("scores", path := log("promptfoo-repeats.json"), "--model", "bot")
     assert scores("bot") == {
-        "pass": [0.667, 0],
+        "pass rate": [0.667, 0],
         "score": [0.667, 0.5],
         "equals": [0.667],
         "accuracy": [1, 0.5],
     }
-    assert "whose grader failed, in 'graded', 'pass', 'score'" in said
+    assert "whose grader failed, in 'graded', 'pass rate', 'score'" in said
     bring("responses", path, "--model", "bot")
     assert ("Toss a coin.", "heads") in answers("bot")
 
@@ -144,6 +144,18 @@ def test_numbered_samples_with_the_same_words_stay_apart(log):
     assert [prompt.text for prompt in Prompt.objects.all()] == ["Which?\n[image]"] * 4
 
 
+def test_a_question_shows_its_choices_and_pairs_up_when_they_are_shuffled(log):
+    def asking(**own):
+        return log("inspect-beta.json", lambda d: d.update(samples=[d["samples"][-1] | own]))
+
+    bring("scores", asking(id=1, choices=["4", "5"], target="B"), "--week", "1")
+    bring("scores", path := asking(id=2, choices=["5", "4"], target="A"), "--week", "2")
+    bring("responses", path, "--week", "2")
+    prompt = Prompt.objects.get()
+    assert (prompt.text, prompt.reference) == ("What is 2 + 3?\n\nA) 5\nB) 4", "")
+    assert set(ImportedScore.objects.values_list("prompt", flat=True)) == {prompt.key}
+
+
 def test_a_folder_counts_a_copy_once_and_names_what_it_passes_over(log, tmp_path):
     for name in ("inspect-mixed.eval", "inspect-mixed.json", "inspect-beta.json"):
         log(name)
@@ -159,7 +171,7 @@ def test_two_nights_of_promptfoo_give_an_alarm(log, tmp_path):
     log("promptfoo-night-1.json")
     log("promptfoo-night-2.json", lambda run: run["results"].update(timestamp="2026-12-28T06:00Z"))
     bring("scores", tmp_path)
-    alarm = alarms()["pass"]
+    alarm = alarms()["pass rate"]
     assert (alarm["week"], alarm["worse"], alarm["size"]) == (2, True, pytest.approx(-0.9))
     assert alarm["p"] == pytest.approx(2 * 0.5**18)  # McNemar's exact test
 
