@@ -10,8 +10,8 @@ from evaluation.common.seeds import derive_seed
 from evaluation.judge.probabilities import verdict_probabilities
 from evaluation.judge.prompt import SYSTEM, USER_TEMPLATE
 from evaluation.judge.verdicts import find_verdict
-from evaluation.masking import mask, model_names
-from evaluation.models import Judge, Judgment, Response, Study, Wave
+from evaluation.masking import ShownPrompt, model_names
+from evaluation.models import Judge, Judgment, Prompt, Response, Study, Wave
 from evaluation.providers import Request
 from evaluation.running.job import Job
 from evaluation.running.spending import wave_budget
@@ -20,12 +20,11 @@ from evaluation.running.spending import wave_budget
 def message_for(response_a: int, response_b: int, names: Iterable[str]) -> str:
     """The judge sees what raters see: no reasoning, and no name of a model."""
     stored = Response.objects.filter(pk__in=(response_a, response_b))
-    rows = stored.values_list("pk", "prompt__text", "prompt__reference", "text")
-    prompts = {pk: prompt for pk, prompt, *_ in rows}
-    shown = {pk: mask(text, names, given=given).text for pk, *given, text in rows}
-    return USER_TEMPLATE.format(
-        prompt=prompts[response_a], a=shown[response_a], b=shown[response_b]
-    )
+    texts = dict(stored.values_list("pk", "text"))
+    prompt = Prompt.objects.select_related("study").get(responses=response_a)
+    shown = ShownPrompt(prompt, prompt.study, names)
+    a, b = (shown.mask(texts[pk]).text for pk in (response_a, response_b))
+    return USER_TEMPLATE.format(prompt=shown.text, a=a, b=b)
 
 
 def judge_jobs(wave: Wave) -> list[Job]:

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from evaluation.common.wave_names import Period, WaveNames
 from evaluation.conversations.messages import last_user_turn
+from evaluation.conversations.turns import Transcript
 from evaluation.models.fields import JSONText
 
 if TYPE_CHECKING:
@@ -75,6 +76,10 @@ class Prompt(models.Model):
     def question(self) -> str:
         """The prompt, or a conversation's last user turn."""
         return last_user_turn(self.messages) if self.messages else self.text
+
+    @property
+    def transcript(self) -> Transcript:
+        return Transcript.of(self.text, self.messages, self.tools)
 
     @property
     def optional(self) -> dict[str, Any]:

@@ -117,7 +117,7 @@ def _of_judge(wave: Wave, usual_answer: float, *, collecting: bool) -> ModelEsti
         plan_judging(wave)
         calls = wave.judgments.filter(judge__name=spec.name, status__in=UNFINISHED).count()
     frame = likely_tokens(SYSTEM + USER_TEMPLATE) + USUAL_TEMPLATE_TOKENS
-    question = frame + fmean(likely_tokens(prompt.text) for prompt in askable_prompts(study))
+    question = frame + fmean(likely_tokens(each.transcript.text) for each in askable_prompts(study))
     earlier = Judgment.objects.filter(judge__study=study, judge__name=spec.name)
 
     def tokens(answer: float, verdict: float) -> Tokens:
