@@ -3,6 +3,7 @@ from ratings.models.assignments import BridgeItem, ClosingFigures, Excusal, Hand
 from ratings.models.calibration import CalibrationRound, CalibrationWaiver
 from ratings.models.decisions import Consensus, Waiver
 from ratings.models.meetings import Meeting, MeetingItem, Proposal
+from ratings.models.pairs import Comparison, Pair, PairComment, PairTask, Preference
 from ratings.models.review import ReviewItem, SafetyReview
 from ratings.models.tasks import Comment, Rater, Rating, Task
 
@@ -13,6 +14,7 @@ __all__ = [
     "CalibrationWaiver",
     "ClosingFigures",
     "Comment",
+    "Comparison",
     "Consensus",
     "DualRole",
     "Excusal",
@@ -21,6 +23,10 @@ __all__ = [
     "LeanDraw",
     "Meeting",
     "MeetingItem",
+    "Pair",
+    "PairComment",
+    "PairTask",
+    "Preference",
     "Proposal",
     "Rater",
     "Rating",
