@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from evaluation.common.errors import UserError
 from evaluation.common.files import decode, read_bytes
@@ -54,7 +55,7 @@ def runs_under(folder: Path, notes: list[str]) -> list[Run]:
     return kept
 
 
-def _one_object(path: Path, data: bytes) -> dict[str, object]:
+def _one_object(path: Path, data: bytes) -> dict[str, Any]:
     if data[:1000].lstrip(_BEFORE_JSON).startswith(b"{"):
         try:
             return dict(json.loads(decode(path, data)))

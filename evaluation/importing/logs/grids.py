@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from datetime import UTC
 from statistics import fmean
 from typing import NamedTuple
 
@@ -99,7 +98,7 @@ def score_rows(cases: Sequence[Case], notes: list[str]) -> Iterator[Row]:
 def _place(case: Case) -> Row:
     first = case.repeats[0]
     return {
-        "date": case.run.started.astimezone(UTC).isoformat(),
+        "date": case.run.started.isoformat(),
         "model": first.model,
         "prompt_id": first.prompt.key,
         "domain": first.prompt.domain,
@@ -107,9 +106,10 @@ def _place(case: Case) -> Row:
 
 
 def _cases(runs: Sequence[Run], notes: list[str]) -> list[Case]:
-    cases, errors = [], []
+    cases: list[Case] = []
+    errors: list[Attempt] = []
     for run in runs:
-        repeats = defaultdict(list)
+        repeats: dict[tuple[str, str], list[Attempt]] = defaultdict(list)
         for attempt in run.attempts:
             (errors if attempt.error else repeats[attempt.model, attempt.prompt.key]).append(
                 attempt

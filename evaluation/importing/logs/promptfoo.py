@@ -64,7 +64,7 @@ def _prompt(result: Result) -> Prompt:
     test, sent = result["testCase"], result["prompt"]["raw"]
     given = sorted((test.get("vars") or {}).items())
     variables = {name: value for name, value in given if not name.startswith(_OWN_VARIABLES)}
-    words = " ".join(map(spelled, variables.values()))
+    words = " ".join(str(value) for value in variables.values() if isinstance(value, str | int))
     key = stable_key(words, result["prompt"]["label"], variables)
     prompt = Prompt(key, spelled(sent))
     with suppress(ValueError, TypeError, KeyError):
@@ -109,7 +109,8 @@ def _scores(result: Result) -> dict[str, float | None]:
     for check in checks:
         if not check["assertion"].get("metric"):
             by_type[check["assertion"]["type"]].append(check["score"])
-    scores |= {kind: fmean(values) for kind, values in by_type.items()} | named
+    # JavaScript writes NaN as null.
+    scores |= {kind: None if None in own else fmean(own) for kind, own in by_type.items()} | named
     for check in checks:
         if (check.get("metadata") or {}).get("graderError"):  # promptfoo counts that as 0
             name = check["assertion"].get("metric") or check["assertion"]["type"]

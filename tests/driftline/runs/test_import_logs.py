@@ -96,6 +96,14 @@ def test_promptfoo_repeats_and_a_grader_that_failed(log):
     assert ("Toss a coin.", "heads") in answers("bot")
 
 
+def test_a_promptfoo_score_of_null_is_missing(log):
+    def edit(document):
+        document["results"]["results"][1]["gradingResult"]["componentResults"][0]["score"] = None
+
+    bring("scores", log("promptfoo-repeats.json", edit))
+    assert scores("openai:chat:alpha")["equals"] == [1]  # the two other tosses were heads
+
+
 def test_cached_answers_are_pointed_out(log):
     def cached(document):
         document["results"]["results"][0]["response"]["cached"] = True
