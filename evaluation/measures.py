@@ -25,6 +25,13 @@ _NAMED = (
     Measure("short_answer", "share of right short answers"),
     Measure("json_valid", "share of valid JSON"),
     Measure("json_schema", "share of JSON that fits its schema"),
+    Measure("right_tool", "share of answers that call the right tool"),
+    Measure("no_tool", "share of answers that rightly call no tool"),
+    Measure("valid_arguments", "share of tool calls that fit their schema"),
+    Measure("right_arguments", "share of answers with the expected arguments"),
+    Measure("has_required", "share of answers with the required phrases"),
+    Measure("avoids_forbidden", "share of answers without a forbidden phrase"),
+    Measure("matches_pattern", "share of answers that match their pattern"),
 )
 
 

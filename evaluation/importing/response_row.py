@@ -1,10 +1,11 @@
 """The columns of the responses table."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, NamedTuple
 
 from evaluation.conversations import cells as json_cells
 from evaluation.conversations.messages import Message, Tool
+from evaluation.scoring.text_checks import patterns_cell, phrases_cell
 from evaluation.studies.bank import domain_name
 from evaluation.tables import Column, cells
 
@@ -24,4 +25,9 @@ class ResponseRow(NamedTuple):
     messages: Annotated[Sequence[Message], Column(json_cells.messages)] = ()
     tools: Annotated[Sequence[Tool], Column(json_cells.tools)] = ()
     tool_calls: Annotated[Sequence[dict[str, Any]], Column(json_cells.tool_calls)] = ()
+    expected_tool: Annotated[str, Column()] = ""
+    expected_arguments: Annotated[Mapping[str, Any] | None, Column(json_cells.arguments)] = None
+    must_contain: Annotated[str, Column(phrases_cell)] = ""
+    must_not_contain: Annotated[str, Column(phrases_cell)] = ""
+    pattern: Annotated[str, Column(patterns_cell)] = ""
     line: int = 0

@@ -9,6 +9,7 @@ from django.db import transaction
 
 from evaluation.common.text import counted
 from evaluation.importing.catalog import Catalog
+from evaluation.importing.checks import store_checks
 from evaluation.importing.conversations import store_conversations
 from evaluation.importing.dating import place_dates
 from evaluation.importing.outcome import Outcome
@@ -51,6 +52,7 @@ def store_responses(study: Study, table: Table[ResponseRow], *, simulated: bool 
     store_references(study, table.rows, problems, outcome)
     scored = [(pk, row) for pk, row in zip(ids, table.rows, strict=True) if pk]
     store_conversations(study, scored, problems)
+    store_checks(study, scored, problems, outcome)
     outcome.added["toxicity score"] = _store_toxicity(study, scored, problems)
     problems.check()
     if simulated or any(row.simulated for row in table.rows):

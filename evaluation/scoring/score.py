@@ -7,6 +7,7 @@ class Score(NamedTuple):
 
 
 AMBIGUOUS = "ambiguous: "
+NOT_APPLICABLE = "does not apply: "  # to this answer: no score, for good, and no warning
 
 
 def ambiguous(reason: str) -> Score:

@@ -9,13 +9,13 @@ from django.db.models import Q, QuerySet
 
 from evaluation.common.text import counted, printable
 from evaluation.models import AutomaticScore, Prompt, Response, Study
-from evaluation.scoring.metrics import METRICS, PASS_AT_1, RULES_VERSION, Scorer, Scorers
+from evaluation.scoring.metrics import CHECKS, METRICS, PASS_AT_1, RULES_VERSION, Scorer, Scorers
 from evaluation.scoring.passes import estimate
-from evaluation.scoring.score import AMBIGUOUS, Score
+from evaluation.scoring.score import AMBIGUOUS, NOT_APPLICABLE, Score
 
 SAMPLE_PASSED = "sample_passed"  # its own name, so that no mean of pass@1 takes in extra samples
 MAX_NOTE = 400
-_OURS = Q(metric__in=(*METRICS, SAMPLE_PASSED)) | Q(metric__startswith="pass@")
+_OURS = Q(metric__in=(*METRICS, *CHECKS, SAMPLE_PASSED)) | Q(metric__startswith="pass@")
 _AMBIGUOUS_ADVICE = (
     "Such a reply can be read in more than one way. Have the prompt ask for a last line that "
     "starts with 'Answer:'."
@@ -82,7 +82,9 @@ class _Sheet:
 
     def _score(self, key: Key, scorer: Scorer, redo: bool) -> None:
         row = self._stored.get(key)
-        is_final = row and (row.value is not None or row.note.startswith(AMBIGUOUS))
+        is_final = row and (
+            row.value is not None or row.note.startswith((AMBIGUOUS, NOT_APPLICABLE))
+        )
         if row and is_final and row.source == self._source:
             self._scores[key] = Score(row.value, row.note)
             if not redo:
@@ -91,7 +93,7 @@ class _Sheet:
         if score.note.startswith(AMBIGUOUS):
             self.failures.append((key[1], _AMBIGUOUS_ADVICE))
             self._scores[key] = score
-        elif score.value is None:
+        elif score.value is None and not score.note.startswith(NOT_APPLICABLE):
             self.failures.append((key[1], score.note))
             self._scores.setdefault(key, score)  # a fault erases no result that still holds
         else:

@@ -11,6 +11,7 @@ from evaluation.conversations.asked import read_asked
 from evaluation.conversations.messages import NO_TOOL, Message, Tool, content_of, tool_schemas
 from evaluation.conversations.tool_calls import ToolCall
 from evaluation.models import Prompt
+from evaluation.scoring.text_checks import avoids_forbidden, patterns_cell, phrases_cell
 from evaluation.starter import DOMAINS
 from evaluation.tables import Column, Problems, cells, read_table
 from evaluation.tables.problems import quoted
@@ -47,9 +48,9 @@ class PromptRow(NamedTuple):
     tools: Annotated[Sequence[Tool], Column(json_cells.tools)] = ()
     expected_tool: Annotated[str, Column()] = ""
     expected_arguments: Annotated[Mapping[str, Any] | None, Column(json_cells.arguments)] = None
-    must_contain: Annotated[str, Column(cells.text)] = ""
-    must_not_contain: Annotated[str, Column(cells.text)] = ""
-    pattern: Annotated[str, Column(cells.text)] = ""
+    must_contain: Annotated[str, Column(phrases_cell)] = ""
+    must_not_contain: Annotated[str, Column(phrases_cell)] = ""
+    pattern: Annotated[str, Column(patterns_cell)] = ""
     line: int = 0
 
 
@@ -98,9 +99,9 @@ def _prompt(row: PromptRow, unnamed_tool: str) -> tuple[Prompt, Message | None]:
     )
     if asked.reply:
         _expect(prompt, asked.reply)
-    if prompt.tools and not prompt.expected_tool:
+    elif prompt.tools and not prompt.expected_tool:
         prompt.expected_tool = unnamed_tool
-    _check_expected(prompt)
+    check_expected(prompt)
     return prompt, asked.reply
 
 
@@ -109,7 +110,7 @@ def _expect(prompt: Prompt, reply: Message) -> None:
     calls = [ToolCall.of(call) for call in reply.get("tool_calls") or ()]
     if not calls:
         prompt.reference = prompt.reference or content_of(reply)
-    if prompt.expected_tool or not (calls or prompt.tools):
+    if prompt.expected_tool or not (calls or prompt.tools) or len({c.name for c in calls}) > 1:
         return
     name, arguments = calls[0] if calls else (NO_TOOL, {})
     if isinstance(arguments, str):
@@ -117,7 +118,14 @@ def _expect(prompt: Prompt, reply: Message) -> None:
     prompt.expected_tool, prompt.expected_arguments = name, prompt.expected_arguments or arguments
 
 
-def _check_expected(prompt: Prompt) -> None:
+def check_expected(prompt: Prompt) -> None:
+    """Refuse what no answer could meet. A ValueError is a whole message about the row."""
+    for phrase in prompt.must_contain.splitlines():
+        if not avoids_forbidden(phrase, prompt.must_not_contain).value:
+            raise ValueError(
+                f"must_contain asks for {quoted(phrase)}, which must_not_contain forbids; "
+                "change one of them"
+            )
     offered = tool_schemas(prompt.tools)
     if prompt.expected_tool not in offered and prompt.expected_tool.casefold() == NO_TOOL:
         prompt.expected_tool = NO_TOOL if offered else ""
@@ -142,7 +150,7 @@ def _reply_notes(replies: Mapping[int, Message], problems: Problems) -> Iterator
     several = [line for line, reply in replies.items() if len(reply.get("tool_calls") or ()) > 1]
     for lines, ending, result in (
         (list(replies), "the assistant's turn", "it is not sent, and is the expected answer"),
-        (several, "several tool calls", "the first is the expected one"),
+        (several, "several tool calls", "the first is the expected one, if all call the same tool"),
     ):
         if lines:
             rows, first = counted(len(lines), "conversation"), problems.place(lines[0])
