@@ -3,7 +3,8 @@
 import pytest
 from django.core.management import CommandError
 
-from evaluation.models import AutomaticScore, Prompt
+from evaluation.models import AutomaticScore, Prompt, Response, Study
+from evaluation.scoring import score_responses
 from tests.support.applications import FUNCTION, loaded
 from tests.support.conversations import LINE, TOOLS, jsonl
 from tests.support.factories import command
@@ -13,13 +14,13 @@ FIND = {"week": 1, "model": "a", "prompt": "Find", "response": LINE, "tools": TO
 GREET = FIND | {"prompt": "Greet", "response": "Hello, Ann."}
 
 
-def scores(study="log"):
-    stored = AutomaticScore.objects.filter(response__wave__study__name=study).exclude(value=None)
+def scores():
+    stored = AutomaticScore.objects.exclude(value=None)
     rows = stored.values_list("response__wave__number", "response__prompt__key", "metric", "value")
     return {row[:3]: row[3] for row in rows}
 
 
-def test_they_score_every_wave_and_survive_an_export(tmp_path):
+def test_they_score_every_wave_and_survive_an_export(tmp_path, django_capture_on_commit_callbacks):
     file = jsonl(
         tmp_path / "log.jsonl",
         FIND,
@@ -27,7 +28,8 @@ def test_they_score_every_wave_and_survive_an_export(tmp_path):
         | {"week": 2, "expected_tool": "lookup_order", "expected_arguments": {"order_id": "B"}},
         GREET | {"must_contain": ["hello", "ann"], "must_not_contain": "Ann.", "pattern": r"\.$"},
     )
-    assert "not measured" not in command("import_responses", "log", file)
+    with django_capture_on_commit_callbacks(execute=True):
+        command("import_responses", "log", file)
     of_find = {"right_tool": 1, "valid_arguments": 1, "right_arguments": 0}
     of_greet = {"no_tool": 1, "has_required": 1, "avoids_forbidden": 0, "matches_pattern": 1}
     expected = {(week, "Find", name): value for week in (1, 2) for name, value in of_find.items()}
@@ -35,7 +37,9 @@ def test_they_score_every_wave_and_survive_an_export(tmp_path):
     assert scores() == expected
     command("export_responses", "log", "--out", out := tmp_path / "out.csv")
     for again in (file, out):
-        command("import_responses", "log", again)
+        with django_capture_on_commit_callbacks(execute=True):
+            command("import_responses", "log", again)
+    assert score_responses(Study.objects.get(), Response.objects.all(), redo=True) == []
     assert scores() == expected
 
 
@@ -54,9 +58,9 @@ def test_a_bad_one_stops_the_import(tmp_path, columns, said):
     assert not Prompt.objects.exists()
 
 
-def test_a_study_files_bank_keeps_its_own(tmp_path):
+def test_a_study_files_bank_keeps_its_own(tmp_path, capsys):
     loaded(tmp_path, FUNCTION, "def answer(messages): ...")
     row = {"week": 1, "model": "bot", "prompt": "One?", "response": "1", "must_contain": "1"}
-    said = command("import_responses", "app", jsonl(tmp_path / "log.jsonl", row))
-    assert "the bank decides the scores" in said
-    assert scores("app") == {}
+    command("import_responses", "app", jsonl(tmp_path / "log.jsonl", row))
+    assert "the bank decides the scores" in capsys.readouterr().err
+    assert not Prompt.objects.exclude(must_contain="").exists()
