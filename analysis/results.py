@@ -8,6 +8,7 @@ from django.utils import timezone
 
 import evaluation.common.setup  # noqa: F401  (scripts import this module first)
 from analysis.models import Result, Snapshot
+from analysis.side_by_side.reading import ended_comparisons
 from analysis.stored.data_version import data_version
 from analysis.stored.open_weeks import hidden_weeks, open_weeks
 from evaluation.models import Study
@@ -48,6 +49,8 @@ def read_inputs(study: Study) -> "Inputs":
         panel=has_panel(study),
         not_blind_notice=not_blind_notice(study),
         service_changes=service_changes(study),
+        # But for this, which the site reads afresh, so that an ending needs no analysis.
+        side_by_side=[each.outcome for each in ended_comparisons(study)],
     )
 
 

@@ -8,6 +8,7 @@ from analysis.pages import (
     panel_views,
     result_views,
     search_views,
+    side_by_side_views,
     week_views,
 )
 
@@ -20,6 +21,12 @@ urlpatterns = [
     ),
     path("studies/<str:name>/alarm/", evidence_views.alarm, name="alarm"),
     path("studies/<str:name>/compare/", evidence_views.compare, name="compare"),
+    path("studies/<str:name>/side-by-side/", side_by_side_views.side_by_side, name="side_by_side"),
+    path(
+        "studies/<str:name>/side-by-side/<int:number>/",
+        side_by_side_views.side_by_side,
+        name="side_by_side",
+    ),
     path("studies/<str:name>/responses/", search_views.responses, name="responses"),
     path("studies/<str:name>/canary/", canary_views.canary, name="canary"),
     path("studies/<str:name>/canary.csv", canary_views.canary_table, name="canary_table"),

@@ -4,9 +4,11 @@ import json
 import time
 from collections.abc import Callable, Sequence
 from datetime import timedelta
+from threading import Thread
 from typing import Any, NamedTuple
 
 from django.conf import settings
+from django.db import connection
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
@@ -14,6 +16,8 @@ from django.utils import timezone
 from analysis.alerts.channels import DeliveryError, configured_channels
 from analysis.models import Alert
 from analysis.outcomes.automatic_text import event_sentence, events
+from analysis.side_by_side.reading import ended_comparisons, sides_of
+from analysis.side_by_side.wording import sentence
 from evaluation.models import Study
 
 PAUSES_SECONDS = (0.5, 2.0)
@@ -25,12 +29,13 @@ class Notice(NamedTuple):
     identity: str  # what makes it the same in every later analysis, so that it is sent once
     when: str  # such as "week 6"
     sentence: str
+    kind: str = "alarm"
 
 
 def send_alerts(
     study: Study, alarms: Sequence[dict[str, Any]], automatic: Sequence[dict[str, Any]] = ()
 ) -> list[str]:
-    """One alert for each of the panel's alarms, and one for each event of the automatic ones."""
+    """One for each of the panel's alarms, event of the automatic ones, and verdict of people."""
     names = study.wave_names
     found: list[tuple[list[Any], str]]
     found = [([a["week"], a["model"], a.get("judge")], a["sentence"]) for a in alarms]
@@ -41,9 +46,34 @@ def send_alerts(
         )
         for event in events(automatic)
     ]
-    return send_notices(
-        study, [Notice(json.dumps(which), names.one(which[0]), said) for which, said in found]
-    )
+    notices = [Notice(json.dumps(which), names.one(which[0]), said) for which, said in found]
+    return send_notices(study, [*notices, *_outcomes(study)])
+
+
+def send_outcomes_in_background(study: Study) -> None:
+    """So that no rater waits for a webhook. What does not arrive goes with the next alerts."""
+
+    def send() -> None:
+        try:
+            send_notices(study, _outcomes(study))
+        finally:
+            connection.close()
+
+    if configured_channels():
+        Thread(target=send).start()
+
+
+def _outcomes(study: Study) -> list[Notice]:
+    names = study.wave_names
+    return [
+        Notice(
+            json.dumps(["side by side", *sides_of(each).values()]),
+            names.one(each.candidate_wave.number),
+            sentence(each.outcome, names),
+            "comparison",
+        )
+        for each in ended_comparisons(study)
+    ]
 
 
 def send_notices(study: Study, notices: Sequence[Notice]) -> list[str]:
@@ -90,4 +120,5 @@ def _deliver(alert: Alert, send: Callable[[str], None]) -> str:
 def _text(study: Study, notice: Notice) -> str:
     mark = " (SIMULATED DATA)" if study.simulated else ""
     page = settings.SITE_URL + reverse("analysis:study", args=[study.name])
-    return f"Driftline alarm in {study.name}, {notice.when}{mark}\n{notice.sentence}\n{page}"
+    subject = f"Driftline {notice.kind} in {study.name}, {notice.when}{mark}"
+    return f"{subject}\n{notice.sentence}\n{page}"

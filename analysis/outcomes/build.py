@@ -64,6 +64,7 @@ def build_document(inputs: Inputs, hidden: frozenset[int] = frozenset()) -> Resu
         results["stability"] = list(_stability(inputs.primary))
         results["judges"] = judge_entries(inputs, notes)
         results["secondary"] = secondary_outcomes(inputs)
+    results["side_by_side"] = inputs.side_by_side
     results["service_changes"] = inputs.service_changes
     results["safety"], notes["safety"] = analyze_safety(
         inputs.safety_labels, design.safety.unsafe_threshold

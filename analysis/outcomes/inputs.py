@@ -40,6 +40,8 @@ class Inputs:
     panel: bool = True  # ratings.assignment.panel.has_panel
     not_blind_notice: str | None = None
     service_changes: list[dict[str, Any]] = field(default_factory=list)
+    # As each comparison by people ended. From exported files, computed again from its judgments.
+    side_by_side: list[dict[str, Any]] = field(default_factory=list)
 
     def without(self, weeks: frozenset[int]) -> "Inputs":
         """As if nothing of those weeks had been collected or rated yet."""

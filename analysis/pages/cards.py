@@ -10,10 +10,13 @@ from analysis.outcomes.alarm_text import bound_text, when_text
 from analysis.outcomes.automatic_text import STATUSES, event_when
 from analysis.sections.automatic import change_text, events_of, gravest_first
 from analysis.sections.findings import alarms_of, has_dropped
+from analysis.side_by_side import wording
+from analysis.side_by_side.reading import sides_of
 from analysis.typeset.numbers import SIGNED, display_number, true_minus
 from evaluation.common.wave_names import WaveNames
+from ratings.models import Comparison
 
-ANSWERS, PEOPLE = "Answers", "People"
+ANSWERS, PEOPLE, SIDE_BY_SIDE = "Answers", "People", "Side by side"
 LABELS = {
     "worse": "Got worse",
     "mixed": "Better and worse",
@@ -33,6 +36,7 @@ class Finding:
     sentence: str  # what happened, and how much
     bounds: str = ""
     links: Sequence[tuple[int, str]] = ()  # each alarm's week, and the query of its page
+    comparison: int | None = None
 
     @property
     def label(self) -> str:
@@ -43,13 +47,29 @@ class Finding:
         return self.status not in ("no_change", "unknown")
 
 
-def findings_by_model(results: Results, more: Sequence[Finding] = ()) -> dict[str, list[Finding]]:
+def findings_by_model(
+    results: Results, more: Sequence[Finding] = (), judged: Sequence[Finding] = ()
+) -> dict[str, list[Finding]]:
     """The gravest model first. Among equals, people's word goes before a measure's."""
-    found = [*_of_people(results), *_of_answers(results), *more]
+    found = [*_of_people(results), *judged, *_of_answers(results), *more]
     cards: dict[str, list[Finding]] = {}
     for finding in sorted(found, key=lambda each: STATUSES.index(each.status)):
         cards.setdefault(finding.model, []).append(finding)
     return cards
+
+
+def side_by_side_finding(comparison: Comparison, names: WaveNames) -> Finding:
+    """Only a model that is better or worse than its own past has changed."""
+    sides, status, bounds = sides_of(comparison), "unknown", ""
+    sentence = f"People are judging {wording.title(sides, names)}."
+    if comparison.verdict:
+        sentence = wording.finding(comparison.outcome, names)
+        bounds = true_minus(wording.evidence(comparison.outcome))
+        own_past = sides["base"] == sides["candidate"]
+        if own_past and sides["base_week"] < sides["candidate_week"]:
+            status = comparison.verdict if comparison.verdict in LABELS else status
+    model = sides["candidate"]
+    return Finding(model, SIDE_BY_SIDE, status, sentence, bounds, comparison=comparison.pk)
 
 
 def _of_answers(results: Results) -> Iterator[Finding]:

@@ -4,8 +4,8 @@ from typing import Any
 
 from django import forms
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, render
-from django.views.decorators.http import require_safe
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_http_methods, require_safe
 
 from analysis.charts.study import spoken
 from analysis.json_types import Entry
@@ -13,14 +13,19 @@ from analysis.models import Snapshot
 from analysis.outcomes.automatic_text import event_sentence, figure
 from analysis.pages.answers import Answer, readable_responses, with_ratings
 from analysis.pages.pairs import Pair, answer_pairs
+from analysis.pages.side_by_side_views import comparison_url
 from analysis.results import latest
 from analysis.sections.automatic import change_text, events_of
+from analysis.side_by_side.asking import ask_about, can_ask_about, comparison_of
+from analysis.side_by_side.wording import finding
 from analysis.stored.open_weeks import hidden_weeks
 from analysis.typeset.numbers import SIGNED, display_number, p_phrase, true_minus
+from evaluation.common.errors import UserError
 from evaluation.common.wave_names import WaveNames
 from evaluation.models import Study
 from evaluation.tables.cells import MAX_WEEK
 from ratings.access import lead_required
+from ratings.access.redirects import redirect_with, take_outcome
 
 PAIRS_SHOWN = 3
 _SIDES = ("before", "after")
@@ -65,13 +70,17 @@ def _find_alarm(result: Snapshot | None, asked: dict[str, Any]) -> Entry | None:
     return None
 
 
-@require_safe
+@require_http_methods(["GET", "HEAD", "POST"])
 @lead_required
 def alarm(request: Any, name: str) -> HttpResponse:
     study, asked = get_object_or_404(Study, name=name), _asked(request)
     result = latest(study)
     if (found := _find_alarm(result, asked)) is None:
         raise Http404
+    event = found.get("event", [found])
+    if request.method == "POST":
+        return _ask_people(request, study, event)
+    comparison = comparison_of(study, event)
     keys = [each["prompt"] for each in found["prompts"]]
     pairs = answer_pairs(study, found["model"], keys, found["weeks_before"], found["weeks_after"])
     by_key = {pair.after.response.prompt.key: pair for pair in pairs}
@@ -79,6 +88,12 @@ def alarm(request: Any, name: str) -> HttpResponse:
     context = {
         "study": study,
         "alarm": found,
+        "asked": comparison,
+        "people": comparison
+        and comparison.verdict
+        and finding(comparison.outcome, study.wave_names),
+        "can_ask": can_ask_about(study, event),
+        **take_outcome(request),
         "stale": result and result.stale,
         "hidden": study.wave_names.several(hidden) if hidden else "",
         "prompts": [
@@ -98,6 +113,13 @@ def alarm(request: Any, name: str) -> HttpResponse:
         ),
     }
     return render(request, "analysis/alarm.html", context)
+
+
+def _ask_people(request: Any, study: Study, event: list[Entry]) -> HttpResponse:
+    try:
+        return redirect(comparison_url(ask_about(study, event, request.lead.name)))
+    except UserError as error:
+        return redirect_with(request, request.get_full_path(), problem=str(error))
 
 
 def _move(alarm: Entry, prompt: Entry) -> str:

@@ -11,13 +11,14 @@ from analysis.charts.study import all_charts
 from analysis.charts.timeline import lanes_of, lay_out_timeline
 from analysis.json_types import Results
 from analysis.pages.canary_evidence import Clock, canary_finding, canary_lane, canary_summary
-from analysis.pages.cards import Finding, findings_by_model
+from analysis.pages.cards import Finding, findings_by_model, side_by_side_finding
 from analysis.results import latest
 from analysis.sections.findings import (
     agreement_sentence,
     headline,
     other_findings,
 )
+from analysis.side_by_side.reading import comparisons_of
 from analysis.stored.open_weeks import hidden_weeks, open_weeks
 from analysis.stored.updating import is_being_analyzed
 from evaluation.models import Response, Study
@@ -66,7 +67,8 @@ class Overview:
                 | ({"summary": canary_summary(each)} if each.changes else {})
                 for each in self.canary
             ]
-            return headline(self.results, canary)
+            by_people = [each.sentence for each in self.judged if each.is_change]
+            return " ".join([headline(self.results, canary), *by_people[-1:]])
         if self.awaits_analysis:
             return f"The {'ratings' if self._has_ratings else 'waves'} have not been analysed yet."
         if not self.waves and not self.canary:
@@ -83,7 +85,13 @@ class Overview:
 
     @cached_property
     def findings(self) -> dict[str, list[Finding]]:
-        return findings_by_model(self.results, list(map(canary_finding, self.canary)))
+        return findings_by_model(self.results, list(map(canary_finding, self.canary)), self.judged)
+
+    @cached_property
+    def judged(self) -> list[Finding]:
+        """Each model's latest comparison by people."""
+        newest = {each.candidate_model_id: each for each in comparisons_of(self.study)}
+        return [side_by_side_finding(each, self.study.wave_names) for each in newest.values()]
 
     @cached_property
     def cards(self) -> list[dict[str, Any]]:

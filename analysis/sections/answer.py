@@ -3,6 +3,7 @@
 from analysis.json_types import Entry
 from analysis.sections.automatic import gravest_first
 from analysis.sections.findings import drops_first, headline, other_findings
+from analysis.sections.side_by_side import latest_findings
 from analysis.sections.view import MOST_ROWS, Cell, Columns, View, estimate, unrounded
 from analysis.typeset.blocks import Blocks, Paragraph
 from analysis.typeset.numbers import MISSING, SIGNED
@@ -17,6 +18,7 @@ def section(view: View) -> Blocks:
     empty = "Nothing has been collected yet, so there is no verdict."
     yield Paragraph(headline(results) if automatic or results["verdicts"] else empty, lead=True)
     yield from (Paragraph(verdict["sentence"]) for verdict in automatic)
+    yield from map(Paragraph, latest_findings(results))
     yield from view.notes("automatic_alarms")
     if automatic and results["verdicts"]:
         yield Paragraph(f"By people's ratings of {results['criterion']}:")

@@ -14,6 +14,7 @@ from analysis.sections import (
     safety,
     scores,
     secondary,
+    side_by_side,
 )
 from analysis.sections.notes import notes
 from analysis.sections.view import View
@@ -22,6 +23,7 @@ from evaluation.design.schema import Rating
 
 SECTIONS = {
     "Automatic alarms": automatic.section,
+    "Side by side": side_by_side.section,
     "Scores by {unit}": scores.weekly,
     "Change points": scores.change_points,
     "Agreement between raters": agreement.alpha,

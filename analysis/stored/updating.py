@@ -11,21 +11,28 @@ from django.db import transaction
 
 from analysis.alerts.channels import configured_channels
 from analysis.alerts.outbox import send_alerts
+from analysis.json_types import Results
 from analysis.models import Snapshot
 from analysis.results import latest, refresh
+from analysis.side_by_side.asking import ask_after_alarms
 from evaluation.models import Study
 
 _running: dict[int, bool] = {}  # by study: whether another analysis is wanted after this one
 _guard = Lock()
 
 
+def act_on_alarms(study: Study, shown: Results) -> list[str]:
+    """Ask people where the study says so, and send the alerts. Returns what to tell the user."""
+    notes = list(ask_after_alarms(study, shown["automatic_alarms"]))
+    return notes + send_alerts(study, shown["alarms"], shown["automatic_alarms"])
+
+
 def alert_if_configured(study: Study) -> list[str]:
     """Returns warnings, and raises nothing, since no wave may depend on an alert."""
-    if not configured_channels():
+    if not configured_channels() and not study.design.rating.ask_on_alarm:
         return []
     try:
-        result = _current(study)
-        return send_alerts(study, result.document["alarms"], result.document["automatic_alarms"])
+        return act_on_alarms(study, _current(study).document)
     except Exception as error:
         return [f"No alert was sent ({type(error).__name__}). Run analyze to see why."]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from django.utils import timezone
 
 from analysis.outcomes.build import build_document
-from analysis.supplement import data_files, instructions
+from analysis.supplement import data_files, instructions, side_by_side
 from analysis.supplement.inputs_files import RESPONSES_FILE, data_digests, write_inputs
 from analysis.supplement.manifest import PLAN_FILE, RESULTS_FILE, write_manifest
 from analysis.supplement.notes import notes_document
@@ -19,6 +19,7 @@ from analysis.typeset.pdf import as_pdf
 from analysis.typeset.word import as_docx
 from evaluation.models import Study
 from evaluation.storage.snapshots import one_snapshot
+from evaluation.tables import write_csv
 
 _R_SCRIPT = Path(__file__).with_name("refit.R")
 
@@ -31,6 +32,10 @@ def export_supplement(
         with one_snapshot():
             record = read_record(study)
             write_responses(record.study, draft / RESPONSES_FILE)
+            if record.inputs.side_by_side:
+                path = draft / side_by_side.SIDE_BY_SIDE_FILE
+                columns = [*side_by_side.COLUMNS, "simulated"]
+                write_csv(path, columns, side_by_side.judgment_rows(study))
         _write_files(draft, record, exported_at or timezone.now())
         write_manifest(draft, record)
         return sorted(folder / file.name for file in draft.iterdir())

@@ -17,6 +17,7 @@ from analysis.frames.ratings import RATING_COLUMNS, RATING_ORDER
 from analysis.frames.safety import LABEL_COLUMNS
 from analysis.frames.scores import IMPORTED_COLUMNS, SCORE_COLUMNS
 from analysis.outcomes.inputs import Inputs
+from analysis.supplement import side_by_side
 from analysis.supplement.data_files import RATINGS_FILE
 from evaluation.common.errors import UserError
 from evaluation.common.files import MAX_FILE_MEGABYTES, read_text
@@ -55,6 +56,7 @@ def write_inputs(folder: Path, inputs: Inputs) -> None:
         "panel": inputs.panel,
         "not_blind_notice": inputs.not_blind_notice,
         "service_changes": inputs.service_changes,
+        "side_by_side": side_by_side.plans(inputs.side_by_side),
     }
     (folder / SETTINGS_FILE).write_bytes(f"{json.dumps(settings, indent=2)}\n".encode())
 
@@ -74,6 +76,7 @@ def read_exported_inputs(folder: Path) -> Inputs:
         panel=settings.get("panel", True),
         not_blind_notice=settings["not_blind_notice"],
         service_changes=settings["service_changes"],
+        side_by_side=_read_side_by_side(folder, settings.get("side_by_side", [])),
         texts=_read_texts(folder / RESPONSES_FILE),
         **{
             field: _read_input(folder / name, types)
@@ -81,6 +84,13 @@ def read_exported_inputs(folder: Path) -> Inputs:
             if field in _SINCE_0_1 or (folder / name).exists()
         },
     )
+
+
+def _read_side_by_side(folder: Path, plans: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    if not plans:
+        return []
+    rows = read_frame(folder / side_by_side.SIDE_BY_SIDE_FILE, side_by_side.COLUMNS)
+    return list(side_by_side.recomputed(plans, rows))
 
 
 def _read_texts(path: Path) -> Callable[[str, int], Mapping[str, str]]:

@@ -10,6 +10,7 @@ from analysis.supplement.calibration import ROUND_COLUMNS
 from analysis.supplement.data_files import describe_models
 from analysis.supplement.departures import departures, section, service_changes
 from analysis.supplement.record import Record
+from analysis.supplement.side_by_side import SIDE_BY_SIDE_FILE
 from analysis.supplement.versions import analysis_versions
 from analysis.typeset.blocks import Block, Code, Document, Heading, Paragraph, Table
 from evaluation.common.text import comma_list, counted, minute
@@ -44,6 +45,11 @@ def _overview(record: Record, exported_at: datetime) -> Iterator[Block]:
         f"{scores if record.has_panel else 'S2 and S3 do not apply to it, and are empty. '}"
         f"Exported {minute(exported_at)} UTC."
     )
+    if comparisons := len(record.inputs.side_by_side):
+        yield Paragraph(
+            f"{SIDE_BY_SIDE_FILE} holds the judgments of {counted(comparisons, 'comparison')} by "
+            "people, in the order in which they were read, up to the one that ended each."
+        )
     if record.has_panel and any(_state(wave) == "open" for wave in record.waves):
         yield Paragraph("The ratings of a wave that is listed as open can still change.")
 

@@ -51,6 +51,7 @@ class Rating(Section):
     alpha_level: Literal["nominal", "ordinal", "interval"] = "ordinal"
     bootstrap_resamples: int = Field(1000, ge=100, le=100_000)
     safety_review: bool = True
+    ask_on_alarm: bool = False  # an automatic alarm opens a comparison by people
 
     @property
     def primary_criterion(self) -> str:

@@ -3,11 +3,11 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from analysis.alerts.outbox import send_alerts
 from analysis.json_types import Results
 from analysis.outcomes.automatic_text import event_sentence, events
 from analysis.results import analyze_study, refresh
 from analysis.stored.open_weeks import hidden_weeks
+from analysis.stored.updating import act_on_alarms
 from evaluation.common.text import counted, printable
 from evaluation.common.wave_names import WaveNames
 from evaluation.studies.command_line import StudyCommand
@@ -47,7 +47,7 @@ class Command(StudyCommand):
                 from analysis.typeset.terminal import as_terminal_text
 
                 self.say(as_terminal_text(terminal_document(results, self.study.design.rating)))
-        for warning in send_alerts(self.study, shown["alarms"], shown["automatic_alarms"]):
+        for warning in act_on_alarms(self.study, shown):
             self.note(warning)
         if options["fail_on_alarm"] and (alarms := _alarms_since(results, options["since"])):
             said = f"{counted(len(alarms), 'alarm')}. The latest: {alarms[-1]}"
