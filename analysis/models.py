@@ -86,3 +86,11 @@ class CanaryVerdict(models.Model):
     size = models.FloatField(null=True)  # of a change
     since = models.ForeignKey(CanaryRun, models.PROTECT, null=True, related_name="+")  # likewise
     memory = JSONText(default=dict)  # what the next run needs
+
+
+class ComparisonMade(models.Model):
+    """What `compare` was asked. The report and the supplement give each one, whatever it showed."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="comparisons_made")
+    question = models.TextField()  # `Question.as_json`
+    created_at = models.DateTimeField(default=timezone.now)

@@ -2,6 +2,7 @@
 
 from driftline.api import (
     analyze,
+    compare,
     find_study,
     load_study,
     read_judgments,
@@ -16,6 +17,7 @@ from evaluation.common.errors import UserError
 __all__ = [
     "UserError",
     "analyze",
+    "compare",
     "find_study",
     "load_study",
     "read_judgments",

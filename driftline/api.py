@@ -5,6 +5,7 @@ Imports are inside the functions, so that `DRIFTLINE_HOME` may still be set afte
 
 import os
 import warnings
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -99,6 +100,39 @@ def analyze(study: "Study | str") -> dict[str, Any]:
     from analysis.results import analyze_study
 
     return analyze_study(find_study(study))
+
+
+def compare(
+    study: "Study | str",
+    base: str,
+    candidate: str,
+    *,
+    margin: float | Mapping[str, float] | None = None,
+) -> dict[str, Any]:
+    """Tell whether the candidate is worse than the base, as the command `compare` does.
+
+    The comparison is recorded, and the study's report and supplement give it.
+
+    Args:
+        study: The study, or its name.
+        base: `MODEL` for its latest wave, or `MODEL@WEEK`.
+        candidate: Likewise.
+        margin: The largest difference that counts as none: a share of every measure's range, or
+            sizes by measure in their own units.
+
+    Returns:
+        What `compare --json` prints; docs/compare.md describes the keys.
+
+    Raises:
+        UserError: A side is unknown, or the two share no measure.
+    """
+    found = find_study(study)
+    from analysis.comparing.made import compare_sides
+    from analysis.comparing.question import EVERY_MEASURE
+
+    if margin is not None and not isinstance(margin, Mapping):
+        margin = {EVERY_MEASURE: margin}
+    return compare_sides(found, base, candidate, margin or {})
 
 
 def read_responses(study: "Study | str") -> "pd.DataFrame":

@@ -35,6 +35,12 @@ class Measured:
     def is_rate(self) -> bool:
         return self.measure.high == 1 and bool(self.values["value"].isin((0, 1)).all())
 
+    @property
+    def scorers(self) -> pd.Series:
+        """Which grader or classifier gave each value: `setup` without the count of amendments."""
+        setups = self.values["setup"].astype(str)
+        return setups.str.lstrip("-0123456789") if self.measure.source == "automatic" else setups
+
 
 def all_measured(inputs: Inputs) -> list[Measured]:
     """A missing answer or score has no row, so it can never count as a zero."""

@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+from analysis.comparing.build import build_comparisons
+from analysis.comparing.document import report_section
 from analysis.json_types import Results
 from analysis.report.methods import limits, methods
 from analysis.sections import answer
@@ -20,6 +22,7 @@ def report_document(record: Record, results: Results, written_at: datetime) -> D
         *answer.section(view),
         Paragraph(f"Intervals are 95%. The study is {status}. Written {minute(written_at)} UTC."),
         *section_blocks(view),
+        *report_section(build_comparisons(record.inputs, record.questions), view.names),
         *service_changes(record),
         *methods(record, results),
         *brief_departures(record),

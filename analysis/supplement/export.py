@@ -6,10 +6,11 @@ from pathlib import Path
 
 from django.utils import timezone
 
+from analysis.comparing.build import build_comparisons
 from analysis.outcomes.build import build_document
 from analysis.supplement import data_files, instructions, side_by_side
 from analysis.supplement.inputs_files import RESPONSES_FILE, data_digests, write_inputs
-from analysis.supplement.manifest import PLAN_FILE, RESULTS_FILE, write_manifest
+from analysis.supplement.manifest import COMPARISONS_FILE, PLAN_FILE, RESULTS_FILE, write_manifest
 from analysis.supplement.notes import notes_document
 from analysis.supplement.record import Record, read_record
 from analysis.supplement.responses import write_responses
@@ -57,6 +58,9 @@ def _write_files(folder: Path, record: Record, exported_at: datetime) -> None:
         RESULTS_FILE: json.dumps(results, indent=1, ensure_ascii=False, allow_nan=False) + "\n",
         _R_SCRIPT.name: _R_SCRIPT.read_bytes(),
     }
+    if record.questions:
+        made = {"comparisons": build_comparisons(record.inputs, record.questions)}
+        contents[COMPARISONS_FILE] = json.dumps(made, indent=1, allow_nan=False) + "\n"
     if record.preregistration:
         contents[PLAN_FILE] = record.preregistration.plan_json
     for name, content in contents.items():

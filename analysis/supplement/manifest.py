@@ -10,6 +10,7 @@ from analysis.supplement.versions import analysis_versions
 
 FORMAT = 1
 MANIFEST_FILE, RESULTS_FILE, PLAN_FILE = "manifest.json", "results.json", "plan.json"
+COMPARISONS_FILE = "comparisons.json"
 
 
 def checksum(path: Path) -> str:

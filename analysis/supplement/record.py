@@ -1,11 +1,13 @@
 """All that the supplement says about a study, read from the database at one instant."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
 import pandas as pd
 
+from analysis.comparing.made import questions_asked
+from analysis.comparing.question import Question
 from analysis.models import Unblinding
 from analysis.outcomes.inputs import Inputs
 from analysis.results import read_inputs
@@ -40,6 +42,7 @@ class Record:
     amendments: list[Amendment]
     calibration_rounds: list[tuple[str, ...]]
     calibration_waivers: list[tuple[str, datetime, str]]
+    questions: list[Question] = field(default_factory=list)  # that `compare` was asked
 
     @property
     def ratings(self) -> pd.DataFrame:
@@ -85,6 +88,7 @@ def read_record(study: Study) -> Record:
             amendments=list(study.amendments.order_by("pk")),
             calibration_rounds=calibration_rounds(study),
             calibration_waivers=calibration_waivers(study),
+            questions=questions_asked(study),
         )
 
 

@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from analysis.comparing.build import build_comparisons
+from analysis.comparing.question import Question
 from analysis.outcomes.build import build_document
 from analysis.outcomes.inputs import Inputs
 from analysis.stored.data_version import METHOD_VERSION
@@ -23,7 +25,14 @@ from analysis.supplement.inputs_files import (
     read_frame,
     read_json,
 )
-from analysis.supplement.manifest import FORMAT, MANIFEST_FILE, PLAN_FILE, RESULTS_FILE, checksum
+from analysis.supplement.manifest import (
+    COMPARISONS_FILE,
+    FORMAT,
+    MANIFEST_FILE,
+    PLAN_FILE,
+    RESULTS_FILE,
+    checksum,
+)
 from analysis.supplement.versions import analysis_versions
 from evaluation.common.errors import UserError
 from evaluation.common.text import counted
@@ -34,7 +43,7 @@ from evaluation.studies.bank import BANK_COLUMNS
 
 # An optimiser on another processor stops a little elsewhere. A changed score shows in any case.
 RELATIVE, ABSOLUTE = 1e-4, 1e-6
-_NAMING_KEYS = ("model", "judge", "name", "criterion", "week")
+_NAMING_KEYS = ("model", "judge", "name", "criterion", "measure", "week")
 _WORDING_KEYS = ("sentence", "reason", "notes")
 
 
@@ -94,8 +103,22 @@ def verify_supplement(folder: Path) -> Verification:
             recomputed if comparer.same_method else reported, key="data_sha256".__ne__
         ):
             _compare(key, reported.get(key), recomputed.get(key), comparer)
+        if (folder / COMPARISONS_FILE).is_file():
+            _verify_comparisons(folder / COMPARISONS_FILE, inputs, comparer)
     found.notes += comparer.notes()
     return found
+
+
+def _verify_comparisons(path: Path, inputs: Inputs, comparer: _Comparer) -> None:
+    try:
+        reported = read_json(path)["comparisons"]
+        again = build_comparisons(inputs, [Question.of_json(each) for each in reported])
+    except (UserError, KeyError, TypeError, ValueError) as error:
+        comparer.found.differences.append(
+            f"{path.name} is not as it was exported ({error!r:.200})."
+        )
+    else:
+        _compare("comparisons", reported, again, comparer)
 
 
 def _manifest(folder: Path) -> dict[str, Any]:

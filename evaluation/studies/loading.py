@@ -20,7 +20,11 @@ BUDGET_OF_0_1 = 52  # its default `planned_waves`, whatever the cadence
 
 def load_file(path: Path, amendment_reason: str = "") -> tuple[Study, list[str]]:
     """Returns the study, and what its user should know."""
-    plan = read_study_file(path)
+    return load_plan(read_study_file(path), amendment_reason)
+
+
+def load_plan(plan: StudyPlan, amendment_reason: str = "") -> tuple[Study, list[str]]:
+    """`load_file`, for a file that has been read."""
     study = load_study(plan, amendment_reason)
     for spec in plan.design.models:
         if spec.provider == "python":

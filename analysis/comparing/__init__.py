@@ -1,0 +1,1 @@
+"""Whether a candidate is worse than a base. docs/compare.md describes the method and the keys."""

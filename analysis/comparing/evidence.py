@@ -1,0 +1,161 @@
+"""Each measure that both sides have, paired by prompt."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from analysis.comparing.question import Question, Side
+from analysis.outcomes.inputs import Inputs
+from analysis.outcomes.measures import Measured
+from analysis.stats.alarm.between import between
+from analysis.stats.alarm.change import mean_change
+from analysis.stats.difference import Difference, corrected_difference, paired_difference
+from analysis.stats.judge_agreement import OUTCOME
+from analysis.stats.scores import Scores
+from evaluation.common.text import counted
+from evaluation.measures import Measure
+
+FEWEST_PROMPTS = 2
+_WHOSE = {"people": "people", "grader": "judge"}
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    measure: Measure
+    by: str  # "scores", "judge" or "people"
+    pairs: pd.DataFrame  # `domain`, `base` and `candidate`, by prompt id
+    rate: bool  # a share of the prompts
+    corrected: Difference | None = None  # where the panel's shift is taken out
+    panel_shift: float | None = None  # as the bridge measures it
+    doubt: str = ""  # why it can decide nothing
+
+    @property
+    def reach(self) -> float | None:
+        """The width of the measure's range, if it has one."""
+        low, high = self.measure.low, self.measure.high
+        return None if low is None or high is None else high - low
+
+    def difference(self, domain: str | None = None) -> Difference:
+        pairs = self.pairs if domain is None else self.pairs[self.pairs["domain"] == domain]
+        base, candidate = (pairs[side].to_numpy(float) for side in ("base", "candidate"))
+        if not (whole := self.corrected):
+            binary = self.rate and bool(np.isin([base, candidate], (0, 1)).all())
+            return paired_difference(base, candidate, binary=binary, reach=self.reach or 0)
+        if domain is None:
+            return whole
+        own = mean_change(candidate - base, whole.step)
+        size = own.size + whole.difference - (whole.candidate - whole.base)
+        change = replace(own, size=size, parts=(*own.parts, *whole.cautious.parts[1:]))
+        return corrected_difference(base, candidate, change, whole.step)
+
+
+def all_evidence(
+    inputs: Inputs, measured: list[Measured], question: Question, notes: list[str]
+) -> list[Evidence]:
+    """Adds to `notes` what is left out, and why."""
+    found = []
+    for each in measured:
+        base, candidate = (_of_side(each, side) for side in (question.base, question.candidate))
+        pairs = (
+            base.add_suffix("_base").join(candidate, how="inner").drop(index="", errors="ignore")
+        )
+        if why := _why_not(base, candidate, pairs):
+            notes += [f"Left out: {each.measure.label}, {why}."] * bool(len(base) + len(candidate))
+            continue
+        pairs = pairs.rename(columns={"value_base": "base", "value": "candidate"})
+        by = _WHOSE.get(each.measure.source, "scores")
+        rate = each.is_rate and by == "scores"
+        evidence = Evidence(each.measure, by, pairs[["domain", "base", "candidate"]], rate)
+        found.append(_with_panel(evidence, inputs, question) if by == "people" else evidence)
+    if question.base.week != question.candidate.week and any(e.by == "judge" for e in found):
+        notes.append("A change in the grader between the waves would count as the candidate's.")
+    return [*found, *_preferences(inputs.judgments, question, notes)]
+
+
+def _of_side(measured: Measured, side: Side) -> pd.DataFrame:
+    values = measured.values.assign(scorer=measured.scorers)
+    rows = values[(values["model"] == side.model) & (values["week"] == side.week)]
+    return (
+        rows.assign(domain=rows["domain"].fillna(""))
+        .groupby("prompt")
+        .agg(domain=("domain", "first"), value=("value", "mean"), scorer=("scorer", "first"))
+    )
+
+
+def _why_not(base: pd.DataFrame, candidate: pd.DataFrame, pairs: pd.DataFrame) -> str:
+    if base.empty or candidate.empty:
+        return "which only one side has"
+    if "" in base.index and pairs.empty:
+        return "whose totals cannot be paired by prompt"
+    if len(pairs) < FEWEST_PROMPTS:
+        return f"for which the sides share {counted(len(pairs), 'prompt')}"
+    return (
+        "" if pairs["scorer"].equals(pairs["scorer_base"]) else "whose scorer changed between them"
+    )
+
+
+def _with_panel(evidence: Evidence, inputs: Inputs, question: Question) -> Evidence:
+    """Between waves, the panel's shift is taken out. Within one, who rated what is checked."""
+    sides, ratings = (question.base, question.candidate), inputs.ratings
+    known = ratings["rated_week"] <= max(side.week for side in sides)
+    ratings = ratings[known & (ratings["criterion"] == evidence.measure.name)]
+    (model, models), (prompt, _), (rater, _) = (
+        pd.factorize(ratings[column], sort=True) for column in ("model", "prompt", "rater")
+    )
+    week, rated = (ratings[column].to_numpy(np.int64) for column in ("week", "rated_week"))
+    scores = Scores(week, model, prompt, rater, ratings["score"].to_numpy(float), rated)
+    base, candidate = ((models.tolist().index(side.model), side.week) for side in sides)
+    levelled, plain = between(scores, base, candidate), evidence.difference()
+    if question.base.week == question.candidate.week:
+        gap = abs(levelled.change.size - plain.difference)
+        if gap <= max(abs(plain.difference), plain.high - plain.difference) / 2:
+            return evidence
+        doubt = (
+            "raters of unequal leniency rated the two sides, and allowing for that makes the "
+            f"difference {levelled.change.size:+z.2f}"
+        )
+        return replace(evidence, doubt=doubt)
+    values = (evidence.pairs[side].to_numpy(float) for side in ("base", "candidate"))
+    corrected = corrected_difference(*values, levelled.change, levelled.step)
+    doubt = "no bridge links the two waves, so the raters may be what changed"
+    shift = levelled.panel_shift
+    return replace(evidence, corrected=corrected, panel_shift=shift, doubt=doubt * (shift is None))
+
+
+def _preferences(
+    judgments: pd.DataFrame, question: Question, notes: list[str]
+) -> Iterator[Evidence]:
+    """Each side's share of the wins, where a tie is half a win. Their gap runs from −1 to 1."""
+    base, candidate = question.base, question.candidate
+    if judgments.empty or base.week != candidate.week:
+        return
+    models = [base.model, candidate.model]
+    rows = judgments[
+        judgments[["week", "source_week"]].eq(base.week).all(axis=1)
+        & judgments[["model_a", "model_b"]].isin(models).all(axis=1)
+    ]
+    for judge, own in rows.groupby("judge"):
+        orders = _wins(own, "verdict", candidate.model).reindex(columns=models)
+        if lone := int(orders.isna().any(axis=1).sum()):
+            notes.append(
+                f"Left out: {counted(lone, 'prompt')} that {judge} did not judge in both orders."
+            )
+        measure = Measure(f"wins ({judge})", f"share of wins with the judge {judge}", low=-1)
+        yield from _shares(measure, "judge", orders.dropna())
+    measure = Measure("wins (people)", "share of wins with people", low=-1, source="people")
+    yield from _shares(measure, "people", _wins(rows, "human", candidate.model))
+
+
+def _wins(rows: pd.DataFrame, column: str, model: str) -> pd.DataFrame:
+    """The model's, by prompt and domain, with a column for each model that was shown first."""
+    first = rows[column].map(OUTCOME).astype(float)
+    wins = rows.assign(win=first.where(rows["model_a"] == model, 1 - first))
+    return wins.pivot_table("win", ["prompt", "domain"], "model_a")
+
+
+def _shares(measure: Measure, by: str, wins: pd.DataFrame) -> Iterator[Evidence]:
+    if len(wins) >= FEWEST_PROMPTS:
+        pairs = wins.mean(axis=1).rename("candidate").reset_index("domain")
+        yield Evidence(measure, by, pairs.assign(base=1 - pairs["candidate"]), rate=True)
