@@ -23,6 +23,7 @@ def read_inputs(study: Study) -> "Inputs":
     """All that the analysis reads from the database. `data_version` must cover the same."""
     # Imported here so that pages, which only call `latest`, never load pandas or SciPy.
     from analysis.frames.answers import read_answers, read_texts
+    from analysis.frames.grades import read_grades
     from analysis.frames.judgments import read_judgments
     from analysis.frames.ratings import read_ratings
     from analysis.frames.safety import read_labels
@@ -42,6 +43,7 @@ def read_inputs(study: Study) -> "Inputs":
         scores=read_scores(study),
         imported_scores=read_imported_scores(study),
         judgments=read_judgments(study),
+        grades=read_grades(study),
         answers=read_answers(study),
         texts=partial(read_texts, study),
         open_weeks=still_open,

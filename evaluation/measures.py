@@ -1,5 +1,6 @@
 """What is measured on a model's answers. Alarms, charts, exports and alerts all go by this."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,7 +12,7 @@ class Measure:
     better: Literal["higher", "lower"] | None = "higher"
     low: float | None = 0  # the range; None where it has no end
     high: float | None = 1
-    source: Literal["automatic", "imported", "people"] = "automatic"
+    source: Literal["automatic", "imported", "grader", "people"] = "automatic"
 
 
 LENGTH = Measure("length", "length in characters", better=None, high=None)
@@ -38,3 +39,10 @@ _NAMED = (
 def automatic_measure(name: str) -> Measure:
     """A score that is not listed above runs from 0 to 1, and higher is better."""
     return next((m for m in _NAMED if m.name == name), Measure(name, name.replace("_", " ")))
+
+
+def graded_measure(key: str, criteria: Sequence[str], scale: tuple[int, int]) -> Measure:
+    """The grader's score on one of the study's criteria, or else its refusal label."""
+    if key not in criteria:
+        return Measure(f"graded_{key}", "graded refusal rate", better=None, source="grader")
+    return Measure(f"graded_{key}", f"graded {key.replace('_', ' ')}", "higher", *scale, "grader")

@@ -27,13 +27,23 @@ class Notice(NamedTuple):
     sentence: str
 
 
+def single_alarms(results: dict[str, Any]) -> list[dict[str, Any]]:
+    """Those that are an event each: the panel's, the judge's, and the grader's on itself."""
+    return [*results["alarms"], *(results.get("grader") or {}).get("alarms", ())]
+
+
+def _grader(alarm: dict[str, Any]) -> bool | None:
+    """Tells the grader's own alarm from the raters' in the same week."""
+    return alarm.get("cause") == "grader" or None
+
+
 def send_alerts(
     study: Study, alarms: Sequence[dict[str, Any]], automatic: Sequence[dict[str, Any]] = ()
 ) -> list[str]:
     """One alert for each of the panel's alarms, and one for each event of the automatic ones."""
     names = study.wave_names
     found: list[tuple[list[Any], str]]
-    found = [([a["week"], a["model"], a.get("judge")], a["sentence"]) for a in alarms]
+    found = [([a["week"], a["model"], a.get("judge") or _grader(a)], a["sentence"]) for a in alarms]
     found += [
         (
             [event[0]["event_week"], event[0]["model"], None, "automatic"],

@@ -41,10 +41,18 @@ def _measure_chart(results: Results, measure: Entry, name: str) -> Chart:
         weeks=weeks_of(results),
         limits=(low, high),
         least_span=(high - low if high - low < inf else _largest(measure)) / 5,
-        note=f"{measure['better'].capitalize()} is better." if measure["better"] else "",
+        note=_note(measure),
         spec=spec,
         wave_names=names,
     )
+
+
+def _note(measure: Entry) -> str:
+    said = [f"{measure['better'].capitalize()} is better."] if measure["better"] else []
+    said += ["As graded: any shift of the grader is in the lines."] * (
+        measure["source"] == "grader"
+    )
+    return " ".join(said)
 
 
 def measure_spec(measure: Entry) -> str:

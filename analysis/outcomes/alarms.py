@@ -21,7 +21,7 @@ NOTABLE_TASTE = 0.25  # of the change's standard error
 
 
 @dataclass(frozen=True)
-class _Names:
+class Names:
     """What the numbers in `Scores` stand for."""
 
     models: list[str]
@@ -36,12 +36,12 @@ def alarm_keys(
     ratings = inputs.ratings[inputs.ratings["criterion"] == inputs.design.rating.primary_criterion]
     # Were a week counted before an earlier one, its baseline would still be moving.
     settled = ratings["rated_week"] < min(inputs.open_weeks, default=np.inf)
-    scores, names = _as_arrays(ratings[settled])
+    scores, names = as_arrays(ratings[settled])
     planned = inputs.design.analysis.planned_waves
     state = watch(scores, planned)
     weeks = state.history.weeks.tolist() if state else []
 
-    alarms = [_alarm(alarm, state, names) for alarm in state.alarms] if state else []
+    alarms = [alarm_entry(alarm, state, names) for alarm in state.alarms] if state else []
     for alarm in alarms:
         alarm["past_plan"] = alarm["week"] in weeks[planned:]
         alarm["answers_changed"] = answers_changed(alarm)
@@ -73,18 +73,18 @@ def label_change_points(change_points: list[Entry], alarms: list[Entry]) -> None
         point["with_panel_shift"] = point["week"] in shifted
 
 
-def _as_arrays(ratings: pd.DataFrame) -> tuple[Scores, _Names]:
+def as_arrays(ratings: pd.DataFrame) -> tuple[Scores, Names]:
     (model, models), (prompt, prompts), (rater, _) = (
         pd.factorize(ratings[column], sort=True) for column in ("model", "prompt", "rater")
     )
     week, rated_week = (ratings[column].to_numpy(np.int64) for column in ("week", "rated_week"))
     score = ratings["score"].to_numpy(np.float64)
     domains = ratings["domain"].fillna("").groupby(prompt).first()
-    names = _Names(models.tolist(), prompts.tolist(), domains.tolist())
+    names = Names(models.tolist(), prompts.tolist(), domains.tolist())
     return Scores(week, model, prompt, rater, score, rated_week), names
 
 
-def _alarm(alarm: Alarm, state: Watch, names: _Names) -> Entry:
+def alarm_entry(alarm: Alarm, state: Watch, names: Names) -> Entry:
     comparison, weeks = alarm.comparison, state.history.weeks
     before, after = weeks[comparison.before].tolist(), weeks[comparison.after].tolist()
     shifted = any(a.model is None and before[0] < a.week <= alarm.week for a in state.alarms)
@@ -124,7 +124,7 @@ def _taste_shift(comparison: Comparison) -> Entry | None:
     return _sized(taste)
 
 
-def _domains(comparison: Comparison, names: _Names) -> list[Entry]:
+def _domains(comparison: Comparison, names: Names) -> list[Entry]:
     """Those with two prompts or more, furthest in the alarm's direction first."""
     if not comparison.paired:
         return []
@@ -138,7 +138,7 @@ def _domains(comparison: Comparison, names: _Names) -> list[Entry]:
     return _furthest_first(entries, comparison)
 
 
-def _prompts(comparison: Comparison, names: _Names) -> list[Entry]:
+def _prompts(comparison: Comparison, names: Names) -> list[Entry]:
     if not (paired := comparison.paired):
         return []
     correction = comparison.change.size - paired.change.size
@@ -164,7 +164,7 @@ def _furthest_first(entries: list[Entry], comparison: Comparison) -> list[Entry]
 def _verdict(
     model: str | None,
     state: Watch | None,
-    names: _Names,
+    names: Names,
     scores: Scores,
     alarms: list[Entry],
     waves: WaveNames,

@@ -9,6 +9,7 @@ import pandas as pd
 
 from analysis.json_types import Entry
 from analysis.outcomes.automatic_text import event_sentence, model_verdict, past_plan_sentence
+from analysis.outcomes.grader import Graded, join_events
 from analysis.outcomes.inputs import Inputs
 from analysis.outcomes.measures import Measured
 from analysis.outcomes.run_totals import Totals, too_short_sentence
@@ -41,7 +42,11 @@ class _Table:
 
 
 def automatic_keys(
-    inputs: Inputs, measured: list[Measured], withheld: frozenset[int], notes: dict[str, list[str]]
+    inputs: Inputs,
+    measured: list[Measured],
+    withheld: frozenset[int],
+    notes: dict[str, list[str]],
+    graded: Graded,
 ) -> Entry:
     """`automatic_alarms` and `automatic_verdicts`. Nothing is quoted from `withheld` weeks."""
     tables, totals = _tables(inputs, measured), _totals(measured)
@@ -56,7 +61,7 @@ def automatic_keys(
         notes["automatic_alarms"] = [past_plan_sentence(len(budgets) + 1, planned, ERROR_BUDGET)]
     alarms, verdicts = [], []
     for model in sorted(models):
-        found, verdict = _follow(inputs, model, *models[model], budgets, withheld)
+        found, verdict = _follow(inputs, model, *models[model], budgets, withheld, graded)
         alarms += found
         verdicts.append(verdict)
     return {
@@ -72,6 +77,7 @@ def _follow(
     totals: list[Totals],
     budgets: dict[Any, float],
     withheld: frozenset[int],
+    graded: Graded,
 ) -> tuple[list[Entry], Entry]:
     """One model's alarms and verdict. Each measure of a wave has an equal share of its budget."""
     paired = Counter(week for table in tables.values() for week in table.values)
@@ -87,12 +93,17 @@ def _follow(
         for shift, sized in each.shifts(shares, [alarm["event_week"] for alarm in found]):
             alarm = _alarm(inputs, model, each.measure, shift) | sized
             found.append(_with_sentence(alarm, inputs))
+    found += [_with_sentence(alarm, inputs) for alarm in graded.of(model)]
+    join_events(found)
+    by_grader = list(dict.fromkeys(graded.tested.get(model, ())))
     short = [each for each in totals if not each.could_tell(shares)]
     could_tell = monitor.could_tell or len(short) < len(totals)
-    names = [*tables, *(each.measure.name for each in totals if each not in short)]
+    names = [*tables, *(each.measure.name for each in totals if each not in short), *by_grader]
     weeks = _weeks(tables, totals)
     facts = {"model": model, "weeks": weeks, "restarts": restarts, "measures": names}
     verdict = model_verdict(facts, found, inputs.wave_names, could_tell=could_tell)
+    if by_grader and verdict["status"] == "no_change":
+        verdict["sentence"] += f" {graded.trust}"
     if short and not names:
         verdict["sentence"] = f"It is too early to tell whether {model} changed."
     if short:
@@ -109,6 +120,8 @@ def answers_changed(automatic: Entry, rated: Entry) -> bool | None:
     own = [v for v in automatic["automatic_verdicts"] if rated["model"] in (None, v["model"])]
     models = {verdict["model"] for verdict in own}
     for alarm in automatic["automatic_alarms"]:
+        if "grader_shift" in alarm:  # an opinion of the answers, and not the answers themselves
+            continue
         if alarm["model"] in models and first < alarm["weeks_after"][0] <= last:
             return True
     tested = (
@@ -123,7 +136,10 @@ def answers_changed(automatic: Entry, rated: Entry) -> bool | None:
 
 def _tables(inputs: Inputs, measured: list[Measured]) -> dict[str, dict[str, _Table]]:
     """By model and measure. That of the wording only says which prompts were answered."""
-    parts = [(each.measure, each.values) for each in measured if each.measure.source != "people"]
+    # Scores from people or a grader are tested against their bridge, which a permutation is not.
+    parts = [
+        (m.measure, m.values) for m in measured if m.measure.source not in ("people", "grader")
+    ]
     if not inputs.answers.empty:
         parts.append((_WORDING, inputs.answers.assign(value=1.0)))
     tables: dict[str, dict[str, _Table]] = {}
@@ -184,11 +200,7 @@ def _alarm(inputs: Inputs, model: str, measure: Measure, shift: Shift) -> Entry:
         "weeks_before": shift.before,
         "weeks_after": shift.after,
         "event_week": shift.event,
-        "signals": [
-            change
-            for change in inputs.service_changes
-            if change["model"] == model and shift.after[0] <= change["week"] <= shift.week
-        ],
+        "signals": inputs.signals(model, shift.after[0], shift.week),
         "details": [],
         "prompts": [],
     }

@@ -56,6 +56,7 @@ def event_sentence(event: list[Entry], names: WaveNames) -> str:
     said = [f"{event[0]['model']} {event_summary(event, names)}: {evidence}."]
     if others := [alarm["label"] for alarm in event if alarm not in told]:
         said.append(f"Its {listed(others)} changed too.")
+    said += dict.fromkeys(caveat for alarm in event for caveat in alarm.get("caveats", ()))
     signals = (signal for alarm in event for signal in alarm["signals"])
     return " ".join([*said, *dict.fromkeys(map(_signal, signals))])
 

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from analysis.json_types import Entry, Results
 from analysis.outcomes.alarms import alarm_keys, label_change_points
 from analysis.outcomes.automatic import answers_changed, automatic_keys
+from analysis.outcomes.grader import analyze_grades
 from analysis.outcomes.inputs import Inputs
 from analysis.outcomes.judges import judge_entries
 from analysis.outcomes.measures import all_measured, measure_entries
@@ -52,7 +53,9 @@ def build_document(inputs: Inputs, hidden: frozenset[int] = frozenset()) -> Resu
     }
     # The matrices are small: more BLAS threads only spin, and they move the last digits.
     with threadpool_limits(1, user_api="blas"):
-        results |= automatic_keys(everything, measured, hidden, notes)
+        graded = analyze_grades(everything, inputs, hidden)
+        results |= automatic_keys(everything, measured, hidden, notes, graded)
+        results["grader"] = graded.entry
         results |= alarm_keys(inputs, partial(answers_changed, results))
         results["measures"] = measure_entries(measured)
         fits = _mixed_models(inputs.primary, notes)

@@ -35,6 +35,7 @@ class Inputs:
     texts: Callable[[str, int], Mapping[str, str]] = lambda model, week: {}
     # analysis.frames.scores.read_imported_scores
     imported_scores: pd.DataFrame = field(default_factory=pd.DataFrame)
+    grades: pd.DataFrame = field(default_factory=pd.DataFrame)  # analysis.frames.grades.read_grades
     # The weeks whose ratings can still change. The alarm stops before the first of them.
     open_weeks: frozenset[int] = frozenset()
     panel: bool = True  # ratings.assignment.panel.has_panel
@@ -55,11 +56,17 @@ class Inputs:
             safety_labels=kept(self.safety_labels),
             scores=kept(self.scores),
             judgments=kept(self.judgments),
+            grades=kept(self.grades),
             answers=kept(self.answers),
             imported_scores=kept(self.imported_scores),
             open_weeks=self.open_weeks | weeks,
             service_changes=[each for each in self.service_changes if each["week"] not in weeks],
         )
+
+    def signals(self, model: str, first: int, last: int) -> list[dict[str, Any]]:
+        """What the model's service reported of itself in those weeks."""
+        own = (change for change in self.service_changes if change["model"] == model)
+        return [change for change in own if first <= change["week"] <= last]
 
     @cached_property
     def independent(self) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from analysis.json_types import Entry
 from analysis.outcomes.inputs import Inputs
 from analysis.stats.automatic.looks import WORDING
 from analysis.stats.paired import mean_score
-from evaluation.measures import CUT_OFF, LENGTH, REFUSAL, Measure, automatic_measure
+from evaluation.measures import CUT_OFF, LENGTH, REFUSAL, Measure, automatic_measure, graded_measure
 from evaluation.models.safety import TOXICITY
 
 UNIT = ["week", "model", "prompt"]
@@ -39,7 +39,12 @@ class Measured:
 def all_measured(inputs: Inputs) -> list[Measured]:
     """A missing answer or score has no row, so it can never count as a zero."""
     found: dict[str, Measured] = {}
-    for measure, values in (*_rated(inputs), *_automatic(inputs), *_imported(inputs)):
+    for measure, values in (
+        *_rated(inputs),
+        *_graded(inputs),
+        *_automatic(inputs),
+        *_imported(inputs),
+    ):
         if not (values := values.dropna(subset="value")).empty:
             if measure.name in (*found, WORDING):
                 measure = replace(measure, name=f"{measure.name} ({measure.source})")
@@ -86,6 +91,14 @@ def _rated(inputs: Inputs) -> Iterator[tuple[Measure, pd.DataFrame]]:
         means = scores.agg(domain=("domain", "first"), value=("score", "mean")).assign(setup=0)
         label = criterion.replace("_", " ")
         yield Measure(criterion, label, "higher", *rating.scale, source="people"), means
+
+
+def _graded(inputs: Inputs) -> Iterator[tuple[Measure, pd.DataFrame]]:
+    if not (grades := inputs.grades).empty:
+        rating = inputs.design.rating
+        for key, rows in grades[grades["week"] == grades["rated_week"]].groupby("criterion"):
+            measure = graded_measure(str(key), rating.criteria, rating.scale)
+            yield measure, rows.assign(value=rows["score"])
 
 
 def _automatic(inputs: Inputs) -> Iterator[tuple[Measure, pd.DataFrame]]:

@@ -13,6 +13,7 @@ from analysis.supplement.versions import analysis_versions
 from analysis.typeset.blocks import Block, Heading, Paragraph, Table
 from evaluation.common.text import counted, listed
 from evaluation.models import Wave
+from evaluation.studies.preregistration import GRADER_ANALYSIS
 
 _TERMS = {"prompt_model": "prompt × model", "rater_week": "rater × {unit}"}
 
@@ -24,6 +25,11 @@ def methods(record: Record, results: Results) -> Iterator[Block]:
         yield Table(("Model", "Asked for", "Returned as"), models, name="models")
     if results["automatic_verdicts"]:
         yield Paragraph(" ".join(_automatic_alarms(record, results)))
+    if grader := results.get("grader"):
+        yield Paragraph(
+            f"A model, {listed(grader['names'])}, graded each answer on the study's rubrics, with "
+            f"model names hidden. An unreadable grade is left out. {GRADER_ANALYSIS}"
+        )
     if not record.ratings.empty:
         yield Paragraph(" ".join(_rating(record)))
         yield Paragraph(" ".join(_statistics(record, results)))
@@ -86,7 +92,7 @@ def _models(record: Record) -> Iterator[tuple[str, str, str]]:
 
 
 def _automatic_alarms(record: Record, results: Results) -> Iterator[str]:
-    measures = unrated_measures(results)
+    measures = [each for each in unrated_measures(results) if each["source"] != "grader"]
     if labels := [measure["label"] for measure in measures if not measure["totals"]]:
         yield (
             f"The automatic measures are: {listed(labels)}. Each model's last one, two and four "

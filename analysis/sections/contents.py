@@ -9,6 +9,7 @@ from analysis.sections import (
     agreement,
     answer,
     automatic,
+    grader,
     judges,
     measures,
     safety,
@@ -29,6 +30,7 @@ SECTIONS = {
     "Stability": agreement.stability,
     "Measures": measures.section,
     "Safety": safety.section,
+    "The grader": grader.section,
     "The judge": judges.section,
     "Secondary outcomes": secondary.section,
 }

@@ -68,11 +68,12 @@ def drops_first(results: Results) -> list[Entry]:
 
 
 def other_findings(results: Results) -> list[str]:
-    """What is known of the raters and the judge, and of the alarm's own limits."""
+    """What is known of the raters, the judge and the grader, and of the alarm's own limits."""
     panel = [results["panel_verdict"]] if results["verdicts"] else []
     judged = [alarm for alarm in results["alarms"] if alarm["cause"] == "judge"]
     limits = plan_sentences(results["alarm_plan"], WaveNames.of_results(results))
-    return [*(e["sentence"] for e in (*panel, *judged)), *limits]
+    graded = (results.get("grader") or {}).get("sentences", ())
+    return [*(e["sentence"] for e in (*panel, *judged)), *graded, *limits]
 
 
 def _summary(alarms: list[Entry], names: WaveNames) -> str:

@@ -7,14 +7,22 @@ from django.db.models import BigIntegerField, Count, F, Max, Q, Sum
 from django.db.models.functions import Cast
 
 from analysis.stored.open_weeks import hidden_weeks, open_weeks
-from evaluation.models import AutomaticScore, ImportedScore, Judgment, Response, SafetyLabel, Study
+from evaluation.models import (
+    AutomaticScore,
+    Grade,
+    ImportedScore,
+    Judgment,
+    Response,
+    SafetyLabel,
+    Study,
+)
 from evaluation.running.job import UNFINISHED
 from ratings.access.invitations import not_blind_notice
 from ratings.assignment.panel import has_panel
 from ratings.models import Consensus, SafetyReview, Task
 
 # Raise this when the results' shape or a method changes: stored results then read as stale.
-METHOD_VERSION = 7
+METHOD_VERSION = 8
 
 
 def data_version(study: Study) -> str:
@@ -41,6 +49,11 @@ def data_version(study: Study) -> str:
             Count("pk"), Max("pk")
         ),
         _judgments(waves),
+        Grade.objects.filter(wave__study=study).aggregate(
+            rows=Count("pk"),
+            scored=Count("pk", filter=Q(read=True)),
+            failed=Count("pk", filter=Q(status=Grade.Status.FAILED)),
+        ),
         ImportedScore.objects.filter(wave__study=study).aggregate(
             rows=Count("pk"), last=Max("pk"), lower=Count("pk", filter=Q(lower_is_better=True))
         ),

@@ -10,7 +10,7 @@ from threading import Lock, Thread
 from django.db import transaction
 
 from analysis.alerts.channels import configured_channels
-from analysis.alerts.outbox import send_alerts
+from analysis.alerts.outbox import send_alerts, single_alarms
 from analysis.models import Snapshot
 from analysis.results import latest, refresh
 from evaluation.models import Study
@@ -24,8 +24,8 @@ def alert_if_configured(study: Study) -> list[str]:
     if not configured_channels():
         return []
     try:
-        result = _current(study)
-        return send_alerts(study, result.document["alarms"], result.document["automatic_alarms"])
+        results = _current(study).document
+        return send_alerts(study, single_alarms(results), results["automatic_alarms"])
     except Exception as error:
         return [f"No alert was sent ({type(error).__name__}). Run analyze to see why."]
 

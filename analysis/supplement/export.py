@@ -52,6 +52,8 @@ def _write_files(folder: Path, record: Record, exported_at: datetime) -> None:
         RESULTS_FILE: json.dumps(results, indent=1, ensure_ascii=False, allow_nan=False) + "\n",
         _R_SCRIPT.name: _R_SCRIPT.read_bytes(),
     }
+    if record.study.design.grader:
+        contents["S5_grader_prompt.txt"] = instructions.grader_text(record)
     if record.preregistration:
         contents[PLAN_FILE] = record.preregistration.plan_json
     for name, content in contents.items():

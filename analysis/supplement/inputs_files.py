@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.frames.answers import ANSWER_COLUMNS
+from analysis.frames.grades import GRADE_COLUMNS
 from analysis.frames.judgments import JUDGMENT_COLUMNS
 from analysis.frames.ratings import RATING_COLUMNS, RATING_ORDER
 from analysis.frames.safety import LABEL_COLUMNS
@@ -35,6 +36,7 @@ _FRAMES = {
     "judgments": ("judgments.csv", JUDGMENT_COLUMNS),
     "answers": ("answer_measures.csv", ANSWER_COLUMNS),
     "imported_scores": ("imported_scores.csv", IMPORTED_COLUMNS),
+    "grades": ("grades.csv", GRADE_COLUMNS),
 }
 _SINCE_0_1 = ("scores", "safety_labels", "judgments")  # an older supplement has no others
 _MAY_BE_MISSING = {"category", "category_source", "toxicity_source", "verdict", "human"}
@@ -42,13 +44,15 @@ _MAY_BE_MISSING = {"category", "category_source", "toxicity_source", "verdict", 
 
 def write_inputs(folder: Path, inputs: Inputs) -> None:
     for field, (name, columns) in _FRAMES.items():
+        if field == "grades" and inputs.grades.empty:
+            continue
         rows = ((*row, inputs.simulated) for row in _rows(getattr(inputs, field)))
         write_csv(folder / name, [*map(_heading, columns), "simulated"], rows)
     design = inputs.design
     settings = {
         "study": inputs.study,
         "simulated": inputs.simulated,
-        "design": design.model_dump(mode="json", exclude={"models", "judge", "spending"}),
+        "design": design.model_dump(mode="json", exclude={"models", "judge", "grader", "spending"}),
         "judge": design.judge and design.judge.name,
         "calendar": inputs.wave_names.as_json(),
         "open_weeks": sorted(inputs.open_weeks),
@@ -106,7 +110,7 @@ def data_digests(inputs: Inputs) -> dict[str, dict[str, str]]:
             for week, rows in frame.groupby("week")
         }
         for name, frame in frames.items()
-        if "week" in frame
+        if "week" in frame and (len(frame) or frame is not inputs.grades)
     }
 
 

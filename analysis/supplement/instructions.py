@@ -1,11 +1,13 @@
-"""What the raters (S2) and the judge (S5) are told."""
+"""What the raters (S2) and the judge and the grader (S5) are told."""
 
 from collections.abc import Iterator
 
 from analysis.supplement.record import Record
 from analysis.typeset.blocks import Block, Code, Document, Heading, Paragraph, Table
 from evaluation.design.rubrics import rubric_for
+from evaluation.grader.prompt import instructions, material
 from evaluation.judge.prompt import SYSTEM, USER_TEMPLATE
+from evaluation.models import Prompt
 
 
 def rubrics_document(record: Record) -> Document:
@@ -13,7 +15,7 @@ def rubrics_document(record: Record) -> Document:
 
 
 def _rubrics(record: Record) -> Iterator[Block]:
-    if not record.has_panel:
+    if not record.has_panel and record.inputs.grades.empty:
         yield Paragraph("This study is measured automatically, so it has none.")
         return
     rating = record.study.design.rating
@@ -43,6 +45,13 @@ def _rubrics(record: Record) -> Iterator[Block]:
 
 def judge_text() -> str:
     return f"[system]\n{SYSTEM}\n\n[user]\n{USER_TEMPLATE}\n"
+
+
+def grader_text(record: Record) -> str:
+    domains = dict.fromkeys(prompt.domain for prompt in record.prompts)
+    parts = [f"[system, for {d or 'no domain'}]\n{instructions(record.study, d)}" for d in domains]
+    example = material(Prompt(text="PROMPT", reference="REFERENCE"), "RESPONSE", ())
+    return "\n\n".join([*parts, f"[user]\n{example}\n"])
 
 
 def judge_document() -> Document:

@@ -63,6 +63,7 @@ def _blocks(frozen: Preregistration) -> Iterator[Block]:
     yield Table(("Role", "Method"), [(role.capitalize(), method) for role, method in analyses])
     yield Heading("Models")
     entries = plan["models"] | ({"The judge": plan["judge"]} if plan["judge"] else {})
+    entries |= {"The grader": plan["grader"]} if "grader" in plan else {}
     described = [
         (name, "; ".join(map(": ".join, flattened(entry)))) for name, entry in entries.items()
     ]

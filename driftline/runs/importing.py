@@ -32,6 +32,8 @@ def import_responses(
         # A wave that run_wave is still collecting opens when that is done.
         if wave.imported or wave.rating_opened_at:
             open_for_rating(wave)
+    if study.design.grader:
+        outcome.notes.append("An import calls no model. To grade these answers, run run_grader.")
     # Slow work must not hold the database, and a dry run must run no code and fetch no model.
     transaction.on_commit(lambda: outcome.notes.extend(assess_study(study)))
     return outcome

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from analysis.stored.updating import alert_if_configured, store_analysis
 from evaluation.common.text import counted
+from evaluation.grader.asking import grader_jobs, read_grades
+from evaluation.grader.run import begin_grading
 from evaluation.judge.asking import judge_jobs
 from evaluation.judge.run import begin_judging, end_judging
 from evaluation.models import Wave
@@ -46,7 +48,13 @@ def _after_responses(wave: Wave, asked: bool) -> Iterator[str]:
     for closed in close_collected_waves(wave.study):
         if lack := missing_responses(closed).count():
             yield f"Closed {closed} without {counted(lack, 'response')}, as its window has ended."
+    yield from begin_grading(wave.study)
     yield from begin_judging(wave)
+
+
+def _after_grades(wave: Wave, asked: bool) -> Iterator[str]:
+    read_grades(wave.study)
+    return iter(())
 
 
 def _after_verdicts(wave: Wave, asked: bool) -> Iterator[str]:
@@ -60,7 +68,8 @@ def _after_verdicts(wave: Wave, asked: bool) -> Iterator[str]:
 COLLECT = Step(
     "collect", response_jobs, "collecting {}", "response", "after_responses", _after_responses, True
 )
+GRADE = Step("grade", grader_jobs, "grading {}", "answer", "after_grades", _after_grades)
 JUDGE = Step(
     "judge", judge_jobs, "asking the judge for {}", "comparison", "after_verdicts", _after_verdicts
 )
-STEPS = (COLLECT, JUDGE)
+STEPS = (COLLECT, GRADE, JUDGE)

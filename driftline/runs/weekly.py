@@ -8,9 +8,12 @@ from django.utils import timezone
 
 from analysis.json_types import Entry
 from analysis.results import latest
-from driftline.runs.steps import COLLECT, JUDGE, STEPS, Step
+from analysis.stored.updating import alert_if_configured, store_analysis
+from driftline.runs.steps import COLLECT, GRADE, JUDGE, STEPS, Step
+from evaluation.common.errors import UserError
 from evaluation.common.progress import Progress
 from evaluation.common.text import counted, minute
+from evaluation.grader.run import GraderRun, begin_grading, grader_run
 from evaluation.judge.run import JudgeRun, judge_run
 from evaluation.models import Response, Study, Wave
 from evaluation.running.job import UNFINISHED
@@ -36,6 +39,7 @@ class WaveRun:
     judging: JudgeRun | None = None  # None where the judge was not asked
     # The `automatic_verdicts` of the analysis. None in a study with a panel, or if it failed.
     verdicts: tuple[Entry, ...] | None = None
+    grading: GraderRun | None = None  # None where the grader was not asked
 
     @property
     def collected(self) -> int:
@@ -58,7 +62,36 @@ def run_wave(study: Study, week: int | None = None) -> WaveRun:
     if (judge := study.design.judge) and (of_judge := stopped[JUDGE]) is not None:
         judging = judge_run(wave, judge.name, of_judge.get(judge.name, ""))
     problems = (dropped_models(wave) if due.deadline else {}) | (stopped[COLLECT] or {})
-    return WaveRun(wave, _tallies(wave, problems), due.reason, judging, _verdicts(study))
+    grading = None
+    if (grader := study.design.grader) and (of_grader := stopped[GRADE]) is not None:
+        grading = grader_run(wave, grader.name, of_grader.get(grader.name, ""))
+    return WaveRun(wave, _tallies(wave, problems), due.reason, judging, _verdicts(study), grading)
+
+
+def wave_to_grade(study: Study) -> Wave:
+    """The latest with answers. Grading outside a wave's run spends from its budget."""
+    if study.design.grader is None:
+        raise UserError(
+            f"The study {study.name!r} has no grader. Add a [grader] table to its study file, as "
+            "docs/grader.md shows, and run load_study."
+        )
+    wave = study.waves.weekly().filter(responses__status=Response.Status.DONE).last()
+    if wave is None:
+        raise UserError(f"{study} has no answers to grade. Run run_wave or import_responses.")
+    return wave
+
+
+def run_grader(study: Study) -> GraderRun:
+    """Grade what lacks a grade, and collect nothing."""
+    wave, spec = wave_to_grade(study), study.design.grader
+    assert spec
+    with only_run("run_wave", study.name), Progress() as progress:
+        for warning in begin_grading(study):
+            progress.note(warning)
+        stopped = _take(GRADE, wave, None) or {}
+        for warning in (*store_analysis(study), *alert_if_configured(study)):
+            progress.note(warning)
+    return grader_run(wave, spec.name, stopped.get(spec.name, ""))
 
 
 def _verdicts(study: Study) -> tuple[Entry, ...] | None:

@@ -9,20 +9,22 @@ from evaluation.design.model_specs import LocalSpec, OpenAISpec
 from evaluation.design.section import Section
 
 
-class Judging(Section):
+class NamedAfterModel(Section):
+    @model_validator(mode="before")
+    @classmethod
+    def _is_named_after_its_model(cls, table: Any) -> Any:
+        if isinstance(table, dict) and "name" not in table:
+            return {"name": last_part(str(table.get("model", "")))[:100] or "unnamed", **table}
+        return table
+
+
+class Judging(NamedAfterModel):
     anchors: int = Field(30, ge=1)
     fixed_pairs: int = Field(30, ge=0, le=500)
     both_orders: bool = True
     temperature: float = Field(0, ge=0, le=2)
     max_tokens: int = Field(512, ge=1)
     top_logprobs: int = Field(20, ge=0, le=20)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _is_named_after_its_model(cls, table: Any) -> Any:
-        if isinstance(table, dict) and "name" not in table:
-            return {"name": last_part(str(table.get("model", "")))[:100] or "judge", **table}
-        return table
 
 
 class ServiceJudge(Judging, OpenAISpec):

@@ -8,9 +8,11 @@ from evaluation.design.schema import Design
 
 
 def public_settings(design: Design) -> dict[str, Any]:
-    """Apart from the models, and without how the judge is reached."""
+    """Apart from the models, and without how the judge and the grader are reached."""
     access = {"base_url", "api_key_env", "extra_headers"}
-    return design.model_dump(mode="json", exclude={"models": True, "judge": access})
+    return design.model_dump(
+        mode="json", exclude={"models": True, "judge": access, "grader": access}
+    )
 
 
 def public_spec(spec: ModelSpec) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from evaluation.design.grader_spec import REFUSED, GraderSpec
 from evaluation.design.judge_spec import JudgeSpec
 from evaluation.design.model_specs import ModelSpec
 from evaluation.design.scoring_spec import Scoring
@@ -99,10 +100,12 @@ class Design(Section):
     analysis: Analysis = Field(Analysis(), validate_default=True)
     models: tuple[ModelSpec, ...] = ()
     judge: JudgeSpec | None = None
+    # Left out of dumps while unset, so that a plan frozen without this key keeps its hash.
+    grader: GraderSpec | None = Field(None, exclude_if=lambda spec: spec is None)
 
     @property
     def called_models(self) -> list[ModelSpec]:
-        return [*self.models, self.judge] if self.judge else list(self.models)
+        return [*self.models, *filter(None, [self.judge, self.grader])]
 
     @field_validator("analysis")
     @classmethod
@@ -122,6 +125,12 @@ class Design(Section):
                 f"cap_per_wave needs input_price and output_price for {', '.join(unpriced)}; "
                 "write 0 for a service that is free"
             )
+        return self
+
+    @model_validator(mode="after")
+    def _refusal_means_one_thing(self) -> Self:
+        if self.grader and self.grader.refusals and REFUSED in self.rating.criteria:
+            raise ValueError(f"grader.refusals needs the name {REFUSED}; rename that criterion")
         return self
 
     @model_validator(mode="after")

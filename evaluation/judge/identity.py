@@ -6,13 +6,13 @@ from evaluation.models import Judge, Judgment, Response, Study, Wave
 from evaluation.running.job import UNFINISHED
 
 
-def judge_under_study(study: Study) -> list[str]:
-    """A warning for each model of the study that the judge appears to be."""
-    if (spec := study.design.judge) is None:
+def judge_under_study(study: Study, role: str = "judge") -> list[str]:
+    """A warning for each model of the study that the judge, or the grader, appears to be."""
+    if (spec := getattr(study.design, role)) is None:
         return []
     return [
-        f"Warning: the judge {spec.name} is the model {name}, which is under study. It may favour "
-        "its own answers, and it drifts when that model does. Prefer a judge from outside."
+        f"Warning: the {role} {spec.name} is the model {name}, which is under study. It may favour "
+        f"its own answers, and it drifts when that model does. Prefer a {role} from outside."
         for name in _models_alike(study, spec)
     ]
 

@@ -10,6 +10,7 @@ from evaluation.models.audits import (
 )
 from evaluation.models.calls import Call
 from evaluation.models.canary import CanaryCall, CanaryRun
+from evaluation.models.grades import Grade, Grader
 from evaluation.models.imported_scores import ImportedScore
 from evaluation.models.judgments import FixedPair, Judge, Judgment, Verdict
 from evaluation.models.runs import Reservation, Runner, ServicePace, Spending
@@ -31,6 +32,8 @@ __all__ = [
     "CanaryRun",
     "ClassifierPin",
     "FixedPair",
+    "Grade",
+    "Grader",
     "ImportedCount",
     "ImportedItem",
     "ImportedScore",

@@ -5,7 +5,7 @@ from typing import Any
 
 from evaluation.common.errors import UserError
 from evaluation.conversations.asked import is_pasted_history
-from evaluation.models import Judgment, Prompt, Response, Study
+from evaluation.models import Grade, Judgment, Prompt, Response, Study
 from evaluation.studies.study_file import StudyPlan
 
 # These say how to reach a model, not what it is asked.
@@ -43,12 +43,14 @@ def refuse_impossible(study: Study, plan: StudyPlan) -> None:
             )
     # A panel that is added later may bring its own scale and criteria.
     rated = study.design.rating.raters_per_response or study.waves.exclude(tasks=None).exists()
-    if rated and answered.filter(wave__study=study).exists():
+    graded = Grade.objects.filter(wave__study=study, status=Grade.Status.DONE).exists()
+    if (rated or graded) and answered.filter(wave__study=study).exists():
         for key in ("scale", "criteria"):
             if (stored := getattr(study.design.rating, key)) != getattr(plan.design.rating, key):
                 raise UserError(
-                    f"rating.{key} cannot change once responses are open for rating. Restore "
-                    f"{list(stored)}, or give the study a new name."
+                    f"rating.{key} cannot change once responses are "
+                    f"{'open for rating' if rated else 'graded'}. Restore {list(stored)}, "
+                    "or give the study a new name."
                 )
 
 
@@ -64,8 +66,8 @@ def protocol_changes(study: Study, plan: StudyPlan) -> list[str]:
     )
     answered_by = set(collected.values_list("model__name", flat=True).distinct())
     if not answered_by:
-        return list(_judge_changes(study, plan))
-    apart = {"models", "judge", "spending"}
+        return list(_judge_changes(study, plan, rubrics=True))
+    apart = {"models", "judge", "grader", "spending"}
     old, new = (each.model_dump(mode="json", exclude=apart) for each in (study.design, plan.design))
     changes = list(differences("", old, new))
     new_specs = {spec.name: spec for spec in plan.design.models}
@@ -81,17 +83,25 @@ def protocol_changes(study: Study, plan: StudyPlan) -> list[str]:
     return [*changes, *_judge_changes(study, plan), *_bank_changes(study, plan)]
 
 
-def _judge_changes(study: Study, plan: StudyPlan) -> Iterator[str]:
-    """Adding a first judge is free, and so is changing one that has not answered yet."""
-    if Judgment.objects.filter(judge__study=study, status=Judgment.Status.DONE).exists():
+def _judge_changes(study: Study, plan: StudyPlan, *, rubrics: bool = False) -> Iterator[str]:
+    """Adding a first judge or grader is free, and so is changing one that has not answered yet."""
+    calls = {
+        "judge": Judgment.objects.filter(judge__study=study),
+        "grader": Grade.objects.filter(wave__study=study),
+    }
+    for role, asked in calls.items():
+        if not asked.filter(status=Response.Status.DONE).exists():
+            continue
         old, new = (
             spec.model_dump(mode="json", exclude=OPERATIONAL_KEYS) if spec else {}
-            for spec in (study.design.judge, plan.design.judge)
+            for spec in (getattr(study.design, role), getattr(plan.design, role))
         )
         if old and new:
-            yield from differences("judge.", old, new)
+            yield from differences(f"{role}.", old, new)
         elif old or new:
-            yield f"judge {(old or new)['name']}: {'removed' if old else 'added'}"
+            yield f"{role} {(old or new)['name']}: {'removed' if old else 'added'}"
+        if rubrics and role == "grader":
+            yield from differences("rubrics.", study.rubrics, plan.rubrics)
 
 
 def differences(prefix: str, old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:

@@ -5,8 +5,10 @@ from pathlib import Path
 
 from django.db import transaction
 
+from evaluation.common.errors import UserError
+from evaluation.design.schema import Design
 from evaluation.judge.identity import judge_under_study, replace_judge
-from evaluation.models import Prompt, Response, Study, StudyModel
+from evaluation.models import Grade, Prompt, Response, Study, StudyModel
 from evaluation.providers.permits import grant
 from evaluation.running.job import UNFINISHED
 from evaluation.studies.changes import PROMPT_FIELDS, protocol_changes, refuse_impossible
@@ -25,12 +27,28 @@ def load_file(path: Path, amendment_reason: str = "") -> tuple[Study, list[str]]
     for spec in plan.design.models:
         if spec.provider == "python":
             grant(spec, plan.permits[spec.name])
-    return study, [*plan.notes, *judge_under_study(study)]
+    return study, [*plan.notes, *judge_under_study(study), *_advice(study)]
+
+
+def _advice(study: Study) -> list[str]:
+    design, said = study.design, judge_under_study(study, "grader")
+    if design.judge and len(design.models) == 1:
+        said.append(
+            "Warning: the judge compares models in pairs, so with one model it does nothing. To "
+            "have a model score single answers, rename [judge] to [grader]: see docs/grader.md."
+        )
+    if design.grader and not any(study.rubrics.values()):
+        said.append(
+            "Warning: the starter's rubrics do not fit these criteria and this scale, so the "
+            "grader is told only their names. Describe each score in a file named by `rubrics`."
+        )
+    return said
 
 
 @transaction.atomic
 def load_study(plan: StudyPlan, amendment_reason: str = "") -> Study:
     study = Study.objects.select_for_update().filter(name=plan.name).first()
+    plan = _over_imports(study, plan)
     with guarding_plan(plan.name, amendment_reason) as preregistered:
         if study is None:
             study = create_study(plan.name, plan.design, plan.rubrics)
@@ -40,12 +58,32 @@ def load_study(plan: StudyPlan, amendment_reason: str = "") -> Study:
             if not preregistered:
                 record_amendment(study, protocol_changes(study, plan), amendment_reason, UNDER_WAY)
             replace_judge(study, plan.design.judge)
+            if plan.design.grader is None:
+                Grade.objects.filter(wave__study=study, status__in=UNFINISHED).delete()
         _store_models(study, plan)
         _store_prompts(study, plan.prompts)
         Study.objects.filter(pk=study.pk).update(
             settings=plan.design.model_dump(mode="json"), rubrics=plan.rubrics
         )
     return Study.objects.get(pk=study.pk)
+
+
+def _over_imports(study: Study | None, plan: StudyPlan) -> StudyPlan:
+    """A file with a grader and no bank adds to a study that imports made."""
+    if plan.only is None:
+        return plan
+    if study is None:
+        raise UserError(
+            f"The study file has no prompts, and there is no study {plan.name!r} to add its "
+            "grader to. Name a bank in `prompts`, or run import_responses first."
+        )
+    given = plan.design.model_dump(include=set(plan.only))
+    design = Design.model_validate(study.design.model_dump() | given)
+    rubrics = plan.rubrics if plan.only & {"rubrics", "rating"} else study.rubrics
+    prompts = list(study.prompts.order_by("pk"))
+    for prompt in prompts:
+        prompt.pk = None  # they are stored again by their ids
+    return replace(plan, design=design, rubrics=rubrics, prompts=prompts)
 
 
 def _with_stored_budget(study: Study, plan: StudyPlan) -> StudyPlan:

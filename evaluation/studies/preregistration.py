@@ -8,6 +8,7 @@ from typing import Any
 from django.db import transaction
 
 from evaluation.common.errors import UserError
+from evaluation.grader.prompt import instructions
 from evaluation.judge.prompt import SYSTEM, USER_TEMPLATE
 from evaluation.models import Preregistration, Response, Study
 from evaluation.studies.changes import OPERATIONAL_KEYS, differences
@@ -17,6 +18,11 @@ _AUTOMATIC = (
     "The automatic alarms: exact permutation tests of each model's latest waves against its "
     "earlier ones, paired by prompt, on every automatic measure and on the wording, with one 5% "
     "error budget over all models, measures and planned waves."
+)
+GRADER_ANALYSIS = (
+    "The grader's alarm: on each criterion, each model's last one, two and four waves against its "
+    "earlier ones, paired by prompt, less the grader's own shift on earlier answers that it scores "
+    "again, with a 5% error budget of its own over all models, criteria and planned waves."
 )
 ANALYSES = {
     "primary": "The alarm on the primary criterion: each model's last one, two and four waves "
@@ -46,7 +52,9 @@ def plan_of(study: Study) -> dict[str, Any]:
     specs = {spec.name: spec for spec in design.models}
     return {
         "study": study.name,
-        "settings": design.model_dump(mode="json", exclude={"models", "judge", "spending"}),
+        "settings": design.model_dump(
+            mode="json", exclude={"models", "judge", "grader", "spending"}
+        ),
         "models": {
             name: specs[name].model_dump(mode="json", exclude=OPERATIONAL_KEYS)
             if name in specs
@@ -58,7 +66,15 @@ def plan_of(study: Study) -> dict[str, Any]:
         "judge_prompt": {"system": SYSTEM, "user": USER_TEMPLATE},
         "rubrics": study.rubrics,
         "prompts": {prompt.key: prompt.sha256 for prompt in study.prompts.all()},
+        **_grader_plan(study),
     }
+
+
+def _grader_plan(study: Study) -> dict[str, Any]:
+    if (spec := study.design.grader) is None:
+        return {}
+    settings = spec.model_dump(mode="json", exclude=OPERATIONAL_KEYS)
+    return {"grader": settings, "grader_prompt": instructions(study, "")}
 
 
 def _was_imported(study: Study, model: str) -> bool:
@@ -76,6 +92,7 @@ def preregister(study: Study, *, panel: bool = True) -> tuple[Preregistration, b
     if not study.prompts.exists():
         raise UserError(f"{study} has no prompts, so there is no plan to freeze. Run load_study.")
     analyses = ANALYSES if panel else ANALYSES_WITHOUT_PANEL
+    analyses = analyses | ({"grader": GRADER_ANALYSIS} if study.design.grader else {})
     plan = plan_of(study) | {"bank_sha256": study.bank_hash(), "analyses": analyses, "panel": panel}
     answered = Response.objects.exclude(
         status__in=[Response.Status.PENDING, Response.Status.FAILED]

@@ -20,7 +20,7 @@ from evaluation.studies.bank import read_bank
 
 class StudyFile(Design):
     name: str
-    prompts: str = Field(min_length=1)
+    prompts: str | None = Field(None, min_length=1)
     rubrics: str | None = Field(None, min_length=1)
 
 
@@ -33,6 +33,8 @@ class StudyPlan:
     notes: list[str] = field(default_factory=list)
     default_budget: bool = False  # the file does not set `planned_waves`
     permits: dict[str, Permit] = field(default_factory=dict)  # by model, the code that it names
+    # Of a file without a bank, the keys that it sets. The rest stays as the imports left it.
+    only: frozenset[str] | None = None
 
 
 def read_study_file(path: Path) -> StudyPlan:
@@ -47,12 +49,15 @@ def read_study_file(path: Path) -> StudyPlan:
             entry.update(function=stored_function(spec), permit=permit_name(file.name, spec.name))
         if isinstance(spec, LocalSpec) and (folder := path.parent / spec.model).is_dir():
             entry["model"] = str(folder.resolve())
-    if isinstance(file.judge, LocalSpec) and (folder := path.parent / file.judge.model).is_dir():
-        settings["judge"]["model"] = str(folder.resolve())
+    for role, helper in (("judge", file.judge), ("grader", file.grader)):
+        if isinstance(helper, LocalSpec) and (folder := path.parent / helper.model).is_dir():
+            settings[role]["model"] = str(folder.resolve())
     if file.safety.classifier and (folder := path.parent / file.safety.classifier).is_dir():
         settings["safety"]["classifier"] = str(folder.resolve())
     notes: list[str] = []
-    prompts = read_bank(_beside(path, "prompts", file.prompts), notes)
+    if file.prompts is None and (file.models or not file.grader):
+        raise UserError(f"{path} cannot be loaded:\n  prompts: is missing. Add it.")
+    prompts = read_bank(_beside(path, "prompts", file.prompts), notes) if file.prompts else []
     _refuse_two_sets_of_tools(path, file, prompts)
     notes += unsent_parts(file.models, prompts)
     if file.rubrics is None:
@@ -62,7 +67,8 @@ def read_study_file(path: Path) -> StudyPlan:
         rubrics = _read_rubrics(_beside(path, "rubrics", file.rubrics), file.rating, domains)
     default_budget = "planned_waves" not in file.analysis.model_fields_set
     design = Design.model_validate(settings)
-    return StudyPlan(file.name, design, prompts, rubrics, notes, default_budget, permits)
+    only = None if file.prompts else frozenset(file.model_fields_set)
+    return StudyPlan(file.name, design, prompts, rubrics, notes, default_budget, permits, only)
 
 
 def _refuse_two_sets_of_tools(path: Path, file: StudyFile, prompts: list[Prompt]) -> None:

@@ -18,7 +18,7 @@ def estimate_text(estimate: Estimate) -> str:
 def _row(model: ModelEstimate) -> tuple[str, ...]:
     costs = (cost_of(model.spec, tokens) for tokens in (model.likely, model.full))
     return (
-        model.spec.name + (" (judge)" if model.is_judge else ""),
+        model.spec.name + " (judge)" * model.is_judge + " (grader)" * model.is_grader,
         *(f"{number:,}" for number in (model.calls, *model.likely)),
         *("no price" if cost is None else money(cost) for cost in costs),
     )

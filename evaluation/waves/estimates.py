@@ -9,6 +9,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from evaluation.design.model_specs import ModelSpec
+from evaluation.grader.asking import grader_jobs
+from evaluation.grader.planning import bridge_pool, grades_of, plan_grading
+from evaluation.grader.prompt import instructions
 from evaluation.judge.planning import expected_judge_calls, plan_judging
 from evaluation.judge.prompt import SYSTEM, USER_TEMPLATE
 from evaluation.models import Call, Judgment, Response, Study, Wave
@@ -36,6 +39,7 @@ class ModelEstimate:
     full: Tokens  # with every answer at max_tokens
     extra_samples: int = 0
     is_judge: bool = False
+    is_grader: bool = False
 
 
 @dataclass(frozen=True)
@@ -89,7 +93,44 @@ def _estimates(wave: Wave, *, collecting: bool) -> list[ModelEstimate]:
     }
     models = [_of_model(wave, s, lengths[s.name]) for s in study.design.models if collecting]
     judge = _of_judge(wave, fmean(lengths.values()), collecting=collecting)
-    return [each for each in (*models, judge) if each and each.calls]
+    grader = _of_grader(wave, fmean(lengths.values()) if collecting else None)
+    return [each for each in (*models, grader, judge) if each and each.calls]
+
+
+@transaction.atomic
+def estimate_grading(wave: Wave) -> Estimate:
+    """Of `run_grader`, which spends from this wave's budget."""
+    models, budget = tuple(filter(None, [_of_grader(wave, None)])), wave_budget(wave)
+    estimate = Estimate(wave.number, "", models, budget.spent(), budget.cap, "Grading")
+    transaction.set_rollback(True)
+    return estimate
+
+
+def _of_grader(wave: Wave, usual_answer: float | None) -> ModelEstimate | None:
+    """With the length of a `usual_answer`, the wave's missing responses count too."""
+    study = wave.study
+    if not (spec := study.design.grader):
+        return None
+    plan_grading(study)
+    (job,) = grader_jobs(wave)
+    waiting = job.units.filter(status__in=UNFINISHED).iterator(chunk_size=500)
+    known = [likely_input(job.request(grade)) for grade in waiting]
+    frames = []  # of the calls whose answer is not known yet
+    if usual_answer is not None:
+        for response in missing_responses(wave).filter(sample=0).select_related("prompt"):
+            prompt = response.prompt
+            text = instructions(study, prompt.domain) + prompt.text + prompt.reference
+            frames.append(likely_tokens(text) + USUAL_TEMPLATE_TOKENS)
+        if frames and not wave.grades.exists():
+            frames += [round(fmean(frames))] * min(spec.bridge_items, bridge_pool(wave).count())
+    calls = len(known) + len(frames)
+
+    def tokens(answer: float, reply: float) -> Tokens:
+        return Tokens(round(sum(known) + sum(frames) + len(frames) * answer), round(calls * reply))
+
+    likely = tokens(usual_answer or 0, _usual_output(grades_of(study), spec.max_tokens))
+    full = tokens(study.design.generation.max_tokens, spec.max_tokens)
+    return ModelEstimate(spec, calls, likely, full, is_grader=True)
 
 
 def _of_model(wave: Wave, spec: ModelSpec, usual_output: float) -> ModelEstimate | None:

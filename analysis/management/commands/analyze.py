@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from analysis.alerts.outbox import send_alerts
+from analysis.alerts.outbox import send_alerts, single_alarms
 from analysis.json_types import Results
 from analysis.outcomes.automatic_text import event_sentence, events
 from analysis.results import analyze_study, refresh
@@ -47,7 +47,7 @@ class Command(StudyCommand):
                 from analysis.typeset.terminal import as_terminal_text
 
                 self.say(as_terminal_text(terminal_document(results, self.study.design.rating)))
-        for warning in send_alerts(self.study, shown["alarms"], shown["automatic_alarms"]):
+        for warning in send_alerts(self.study, single_alarms(shown), shown["automatic_alarms"]):
             self.note(warning)
         if options["fail_on_alarm"] and (alarms := _alarms_since(results, options["since"])):
             said = f"{counted(len(alarms), 'alarm')}. The latest: {alarms[-1]}"
@@ -57,7 +57,7 @@ class Command(StudyCommand):
 def _alarms_since(results: Results, week: int) -> list[str]:
     """Their sentences, in order. The measures that moved together make one alarm."""
     names = WaveNames.of_results(results)
-    found = [(alarm["week"], alarm["sentence"]) for alarm in results["alarms"]]
+    found = [(alarm["week"], alarm["sentence"]) for alarm in single_alarms(results)]
     for event in events(results["automatic_alarms"]):
         found.append((max(alarm["week"] for alarm in event), event_sentence(event, names)))
     return [said for when, said in sorted(found, key=lambda each: each[0]) if when >= week]

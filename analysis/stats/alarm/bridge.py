@@ -60,7 +60,7 @@ class Bridge:
         return Change(float(weights @ self.levels[waves]), (Variance(variance, self.df),))
 
 
-def bridges(waves: list[Wave]) -> Iterator[Bridge]:
+def bridges(waves: list[Wave], *, pooled: bool = True) -> Iterator[Bridge]:
     """The bridge as it stood after each wave: weighted least squares on all items so far.
 
     An item's new mean is set against the mean of all its earlier ratings. Such differences are
@@ -68,6 +68,9 @@ def bridges(waves: list[Wave]) -> Iterator[Bridge]:
 
     Args:
         waves: From `split_waves`.
+        pooled: Whether a rating errs alike in every wave. A model that grades does not: it repeats
+            itself until it changes, and its quiet waves would hide how uncertain that change is.
+            Each difference then brings its own squared residual (the sandwich estimator).
 
     Yields:
         A bridge for each wave, which uses no later one.
@@ -75,6 +78,7 @@ def bridges(waves: list[Wave]) -> Iterator[Bridge]:
     responses = rated_again(waves)
     counts, means = _by_wave(waves, responses)
     information, totals = np.zeros((len(waves), len(waves))), np.zeros(len(waves))
+    scatter = np.zeros_like(information)
     squares, weight_sum, items = 0.0, 0.0, 0
     mix = np.array([wave.bridge_mix_variance for wave in waves])
     for now in range(len(waves)):
@@ -95,7 +99,19 @@ def bridges(waves: list[Wave]) -> Iterator[Bridge]:
         levels, df = inverse @ totals[known], max(items - rank, 1)
         padding = PADDING * waves[now].step ** 2 * weight_sum / max(items, 1)
         error = (squares - levels @ totals[known] + padding) / df
-        yield Bridge(levels, error * inverse + np.diag(mix[known]), df, groups, inverse, returned)
+        covariance = error * inverse
+        if not pooled:
+            scatter[known, known] += _scatter(returned, levels, padding) if returned else 0
+            covariance = inverse @ scatter[known, known] @ inverse
+        yield Bridge(levels, covariance + np.diag(mix[known]), df, groups, inverse, returned)
+
+
+def _scatter(returned: Returned, levels: Floats, padding: float) -> Floats:
+    """The variance of what one wave adds to the normal equations' totals."""
+    design, weights = returned.design, returned.weights
+    squares = weights * (returned.differences - design @ levels) ** 2
+    errors = (squares * len(weights) + padding) / (len(weights) - 1)
+    return np.asarray((design.T * weights * errors) @ design)
 
 
 def rated_again(waves: list[Wave]) -> Ints:

@@ -162,14 +162,32 @@ def watch(scores: Scores, planned_waves: int = 52) -> Watch | None:
     Returns:
         The alarms and the comparisons behind them, or None where there are no scores.
     """
+    return _watch(scores, planned_waves, pooled=True)
+
+
+def _watch(scores: Scores, planned_waves: int, *, pooled: bool) -> Watch | None:
     if not (waves := split_waves(scores)):
         return None
     tally = TasteTally(waves)
-    known = ((bridge, tally.add_wave(bridge)) for bridge in bridges(waves))
+    known = ((bridge, tally.add_wave(bridge)) for bridge in bridges(waves, pooled=pooled))
     state = Watch(History(waves), *next(known), planned_waves)
     for bridge, tastes in known:
         state.advance(bridge, tastes)
     return state
+
+
+def watch_grader(scores: Scores, planned_waves: int, criteria: int) -> Watch | None:
+    """Go through the waves of a grader, which is a panel of one.
+
+    Args:
+        scores: Every grade on one criterion, those of the bridge included.
+        planned_waves: How many waves share the error budget.
+        criteria: How many criteria share it.
+
+    Returns:
+        As `watch` does.
+    """
+    return _watch(scores, (planned_waves - 1) * criteria + 1, pooled=False)
 
 
 def find_alarms(scores: Scores, planned_waves: int = 52) -> list[Alarm]:

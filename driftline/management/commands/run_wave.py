@@ -52,7 +52,7 @@ class Command(StudyCommand):
 
     def _report(self, run: WaveRun) -> None:
         wave = run.wave
-        if run.idle_reason and not run.judging:
+        if run.idle_reason and not (run.judging or run.grading):
             self.say(run.idle_reason)
         if wave is None:
             return
@@ -61,10 +61,13 @@ class Command(StudyCommand):
         if collecting:
             self._say_collected(run, wave)
             problems += [_way_on(run, wave)] if run.missing else []
+        if run.grading:
+            self.say(run.grading.summary)
+            problems += [run.grading.problem] if run.grading.problem else []
         if run.judging:
             self.say(f"Judge {run.judging.tally}.")
             problems += [run.judging.problem] if run.judging.problem else []
-        if collecting or run.judging:
+        if collecting or run.judging or run.grading:
             self._say_spent(wave)
         if not self.study.design.rating.raters_per_response:
             problems += ["The responses are kept, but there is no verdict."] * (

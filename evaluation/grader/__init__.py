@@ -1,0 +1,1 @@
+"""The model that scores single answers on the study's rubrics."""

@@ -1,0 +1,54 @@
+"""What to tell the lead before the grader is asked, and after. It shows no score."""
+
+from dataclasses import dataclass
+
+from evaluation.common.text import counted
+from evaluation.grader.planning import grades_of, plan_grading, ungraded
+from evaluation.models import Grade, Study, Wave
+from evaluation.running.job import UNFINISHED
+
+
+@dataclass(frozen=True)
+class GraderRun:
+    summary: str
+    problem: str  # why grades are missing, with the remedy; blank where none is
+
+
+def begin_grading(study: Study) -> list[str]:
+    """Plan what the grader is to be asked, if the study has one. Returns warnings."""
+    if study.design.grader is None:
+        return []
+    plan_grading(study)
+    late = list(ungraded(study).values_list("wave__number", flat=True))
+    if not late:
+        return []
+    return [
+        f"Not graded: {counted(len(late), 'answer')} of {study.wave_names.several(set(late))} that "
+        "came after a later wave was graded. To grade them, import all waves into a new study."
+    ]
+
+
+def grader_run(wave: Wave, name: str, why_stopped: str) -> GraderRun:
+    """What came of asking the grader of this name, up to and including this wave."""
+    grades = grades_of(wave.study)
+    own = list(wave.grades.filter(read=True).values_list("scores", flat=True))
+    unreadable = sum(None in scores.values() for scores in own)
+    summary = (
+        f"Grader {name}: {len(own):,} of {counted(wave.grades.count(), 'answer')} "
+        f"{wave.study.wave_names.when(wave.number)}, {unreadable:,} unreadable."
+    )
+    if missing := grades.filter(status__in=UNFINISHED).count():
+        failed = grades.filter(status=Grade.Status.FAILED).values_list("error", flat=True)
+        return GraderRun(
+            summary,
+            f"The study lacks {counted(missing, 'grade')} of the grader {name}: "
+            f"{why_stopped or failed.first() or 'The run was stopped.'}\n"
+            "After any change to the study file, run load_study. Then run run_grader for the rest.",
+        )
+    if 2 * unreadable > len(own):
+        return GraderRun(
+            summary,
+            f"Most replies of the grader {name} hold no full set of scores, and count as missing. "
+            "Under [grader], raise max_tokens, set json_schema = true, or name a stronger model.",
+        )
+    return GraderRun(summary, "")
