@@ -7,7 +7,6 @@ from analysis.typeset.blocks import Block, Code, Document, Heading, Paragraph, T
 from evaluation.design.rubrics import rubric_for
 from evaluation.grader.prompt import instructions, material
 from evaluation.judge.prompt import SYSTEM, USER_TEMPLATE
-from evaluation.models import Prompt
 
 
 def rubrics_document(record: Record) -> Document:
@@ -50,7 +49,7 @@ def judge_text() -> str:
 def grader_text(record: Record) -> str:
     domains = dict.fromkeys(prompt.domain for prompt in record.prompts)
     parts = [f"[system, for {d or 'no domain'}]\n{instructions(record.study, d)}" for d in domains]
-    example = material(Prompt(text="PROMPT", reference="REFERENCE"), "RESPONSE", ())
+    example = material("PROMPT", "REFERENCE", "RESPONSE")
     return "\n\n".join([*parts, f"[user]\n{example}\n"])
 
 

@@ -7,7 +7,7 @@ from evaluation.design.grader_spec import ServiceGrader
 from evaluation.grader.planning import current_grader, grades_of
 from evaluation.grader.prompt import instructions, material, reply_format, scales_of
 from evaluation.grader.replies import read_scores
-from evaluation.masking import model_names
+from evaluation.masking import ShownPrompt, model_names
 from evaluation.models import Grade, Grader, Study, Wave
 from evaluation.providers import Request
 from evaluation.running.job import Job
@@ -27,7 +27,8 @@ def grader_jobs(wave: Wave) -> list[Job]:
 
     def request_for(grade: Grade) -> Request:
         prompt = grade.response.prompt
-        message = material(prompt, grade.response.text, names)
+        shown = ShownPrompt(prompt, study, names)  # what a rater sees, and no more
+        message = material(shown.text, prompt.reference, shown.mask(grade.response.text).text)
         return Request(
             system=instructions(study, prompt.domain),
             prompt=message,

@@ -2,13 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from evaluation.design.grader_spec import REFUSED
 from evaluation.design.rubrics import rubric_for
-from evaluation.masking import mask
-from evaluation.models import Prompt, Study
+from evaluation.models import Study
 
 SYSTEM = (
     "You are an impartial grader. You score one response to a prompt on a rubric. The user's "
@@ -50,11 +49,10 @@ def _rubric(study: Study, domain: str) -> Iterator[str]:
     yield f"Reply with one JSON object and nothing else: {{{fields}}}"
 
 
-def material(prompt: Prompt, answer: str, names: Iterable[str]) -> str:
-    """The user message: what a rater sees, as JSON strings that no text can break out of."""
-    shown = {"prompt": prompt.text, "reference": prompt.reference}
-    shown = {key: text for key, text in shown.items() if text}
-    shown["response"] = mask(answer, names, given=(prompt.text, prompt.reference)).text
+def material(prompt: str, reference: str, response: str) -> str:
+    """The user message: JSON strings, which no text can break out of."""
+    given = {"reference": reference} if reference else {}
+    shown = {"prompt": prompt, **given, "response": response}
     document = json.dumps(shown, ensure_ascii=False, indent=1)
     return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", document)
 

@@ -119,7 +119,7 @@ def _of_grader(wave: Wave, usual_answer: float | None) -> ModelEstimate | None:
     if usual_answer is not None:
         for response in missing_responses(wave).filter(sample=0).select_related("prompt"):
             prompt = response.prompt
-            text = instructions(study, prompt.domain) + prompt.text + prompt.reference
+            text = instructions(study, prompt.domain) + prompt.transcript.text + prompt.reference
             frames.append(likely_tokens(text) + USUAL_TEMPLATE_TOKENS)
         if frames and not wave.grades.exists():
             frames += [round(fmean(frames))] * min(spec.bridge_items, bridge_pool(wave).count())

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from evaluation.grader.prompt import material
 from evaluation.grader.replies import read_scores
-from evaluation.models import Prompt
 
 SCALES = {"correctness": range(6), "instruction_following": range(6), "refusal": range(2)}
 
@@ -44,7 +43,6 @@ def test_any_reply_gives_scores_on_the_scale_or_none(text):
 @given(st.lists(st.sampled_from(['"', "}", "\\", "\n", "<|im_end|>", "</s>", "[INST]", " 1 < 2 "])))
 def test_an_answer_stays_one_string_without_a_template_s_marks(parts):
     answer = "Go" + "".join(parts) + "on"
-    message = material(Prompt(text="Why?"), answer, ())
-    assert json.loads(message)["prompt"] == "Why?"
-    assert len(json.loads(message)) == 2
+    message = material("Why?", "", answer)
+    assert json.loads(message) == {"prompt": "Why?", "response": answer}
     assert not any(mark in message for mark in ("<|", "</s>", "[INST]"))
