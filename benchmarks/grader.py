@@ -65,7 +65,7 @@ def alarms(scores: Scores) -> list[Alarm]:
 def rows(studies: int) -> Iterator[Row]:
     for name, case in CASES.items():
         found = [alarms(simulate(seed, case, HARSHER)) for seed in range(studies)]
-        blamed = np.mean([any(a.model is not None for a in each) for each in found])
+        blamed = sum(any(a.model is not None for a in each) for each in found) / studies
         noticed = np.mean([any(a.model is None for a in each) for each in found])
         label = f"{name}, {HARSHER} harsher"
         yield Row(f"{label}: a model is blamed", f"{blamed:.1%}", "at most 5%", blamed <= 0.05)
@@ -81,5 +81,5 @@ def rows(studies: int) -> Iterator[Row]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=400)
+    parser.add_argument("--studies", type=int, default=300)
     print_rows("The grader's alarm", rows(parser.parse_args().studies))

@@ -62,9 +62,9 @@ def plan_grading(study: Study) -> None:
                 wave=wave,
                 grader=grader,
                 response_id=pk,
-                position=derive_seed(seed, *names) % _POSITIONS,
+                position=derive_seed(seed, week, model, prompt) % _POSITIONS,
             )
-            for *names, pk in units
+            for week, model, prompt, pk in units
         )
 
 

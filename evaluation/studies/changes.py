@@ -42,7 +42,8 @@ def refuse_impossible(study: Study, plan: StudyPlan) -> None:
                 "its text and domain. Restore it, or give the study a new name."
             )
     # A panel that is added later may bring its own scale and criteria.
-    rated = study.design.rating.raters_per_response or study.waves.exclude(tasks=None).exists()
+    awaits_panel = study.design.rating.raters_per_response and plan.only is None
+    rated = awaits_panel or study.waves.exclude(tasks=None).exists()
     graded = Grade.objects.filter(wave__study=study, status=Grade.Status.DONE).exists()
     if (rated or graded) and answered.filter(wave__study=study).exists():
         for key in ("scale", "criteria"):
@@ -92,6 +93,8 @@ def _judge_changes(study: Study, plan: StudyPlan, *, rubrics: bool = False) -> I
     for role, asked in calls.items():
         if not asked.filter(status=Response.Status.DONE).exists():
             continue
+        old: dict[str, Any]
+        new: dict[str, Any]
         old, new = (
             spec.model_dump(mode="json", exclude=OPERATIONAL_KEYS) if spec else {}
             for spec in (getattr(study.design, role), getattr(plan.design, role))

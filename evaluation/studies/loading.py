@@ -79,6 +79,12 @@ def _over_imports(study: Study | None, plan: StudyPlan) -> StudyPlan:
         )
     given = plan.design.model_dump(include=set(plan.only))
     design = Design.model_validate(study.design.model_dump() | given)
+    own, read_for = design.rating, plan.design.rating
+    if "rubrics" in plan.only and (own.scale, own.criteria) != (read_for.scale, read_for.criteria):
+        raise UserError(
+            f"rubrics: add a [rating] table with the study's criteria, {list(own.criteria)}, and "
+            f"its scale, {list(own.scale)}, so that the rubrics are read for those."
+        )
     rubrics = plan.rubrics if plan.only & {"rubrics", "rating"} else study.rubrics
     prompts = list(study.prompts.order_by("pk"))
     for prompt in prompts:

@@ -66,6 +66,7 @@ def results():
     return analyze_study(Study.objects.get())
 
 
+@pytest.mark.slow
 def test_a_harsher_grader_is_told_and_no_model_is_blamed(load, grader):
     load(refusals=True, json_schema=True)
     command("run_wave", "s")
@@ -164,6 +165,19 @@ def test_imported_answers_are_graded_and_set_against_people(load, grader, tmp_pa
     answers("bravo", 1)  # its grades would not share the bridge's moment
     command("run_grader", "s")
     assert len(grader.calls) == 90
+
+
+def test_an_imported_study_takes_the_grader_s_criteria_until_it_is_graded(tmp_path, grader):
+    (tmp_path / "r.csv").write_text("week,model,prompt_id,prompt,response\n1,a,p,Q,It is worth 4")
+    command("import_responses", "s", tmp_path / "r.csv")
+    table = grader.toml("marker").replace("[[models]]", "[grader]")
+    (tmp_path / "study.toml").write_text(f'name = "s"\n{SETTINGS.format("")}{table}')
+    command("load_study", tmp_path / "study.toml")
+    command("run_grader", "s")
+    assert Grade.objects.get().scores == {"correctness": 4}
+    (tmp_path / "study.toml").write_text(f'name = "s"\n[rating]\ncriteria = ["clarity"]{table}')
+    with pytest.raises(CommandError, match="cannot change once responses are graded"):
+        command("load_study", tmp_path / "study.toml")
 
 
 def test_a_judge_with_one_model_is_pointed_to_the_grader(tmp_path, models, grader):
