@@ -3,13 +3,16 @@
 The dataclasses are the allow-list: the API sends their fields, and its schema describes them.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 from evaluation.design.rubrics import rubric_for
 from evaluation.design.schema import SAFETY_DOMAIN
-from evaluation.masking import Masked, mask, model_names
-from evaluation.models import Prompt, Response, Study, Wave
+from evaluation.masking import ShownPrompt, model_names
+from evaluation.models import Response, Study, Wave
 from ratings.models import Task
+from ratings.rendering.transcript import answer_html, prompt_html
 
 # The columns that blind() reads.
 COLUMNS = (
@@ -17,6 +20,8 @@ COLUMNS = (
     "response__text",
     "response__prompt__domain",
     "response__prompt__text",
+    "response__prompt__messages",
+    "response__prompt__tools",
     "response__prompt__reference",
 )
 
@@ -32,6 +37,12 @@ class Criterion:
     name: str
     question: str
     levels: list[Level]
+
+
+@dataclass(frozen=True)
+class Text:
+    plain: str
+    html: str
 
 
 @dataclass(frozen=True)
@@ -69,32 +80,45 @@ def blind(task: Task, study: Study) -> BlindTask:
 
 def blind_response(response: Response, study: Study) -> BlindResponse:
     """The same view without a task, for meetings and reviews. Give it a random id of your own."""
-    # Imported here so that commands do not load Markdown, Pygments and LaTeX.
-    from ratings.rendering.markdown import render
-
-    prompt, names = response.prompt, model_names(study)
-    text = _masked(response.text, prompt, names).text
-    html = render(text, gives_away=lambda drawn: _masked(drawn, prompt, names).names_hidden)
+    prompt = response.prompt
+    shown = ShownPrompt(prompt, study, model_names(study))
+    asked, answered = blind_prompt(shown), blind_answer(response, shown)
     return BlindResponse(
         domain=prompt.domain,
         sensitive=prompt.domain.casefold() == SAFETY_DOMAIN,
-        prompt=prompt.text,
-        response=text,
+        prompt=asked.plain,
+        response=answered.plain,
         reference=prompt.reference,
-        html=Formatted(render(prompt.text), html, render(prompt.reference)),
+        html=Formatted(asked.html, answered.html, _markdown(prompt.reference)),
         criteria=[_criterion(study, prompt.domain, name) for name in study.design.rating.criteria],
     )
 
 
+def blind_prompt(shown: ShownPrompt) -> Text:
+    return Text(shown.text, prompt_html(shown.transcript, _markdown))
+
+
+def blind_answer(response: Response, shown: ShownPrompt) -> Text:
+    def formatted(content: str) -> str:
+        return _markdown(content, lambda drawn: shown.mask(drawn).names_hidden)
+
+    text = shown.mask(response.text).text
+    return Text(text, answer_html(text, formatted))
+
+
 def count_masked(wave: Wave) -> int:
-    """How many of a wave's responses have a name hidden from raters."""
+    """How many of a wave's responses have a name or a quoted system text hidden from raters."""
     names = model_names(wave.study)
     responses = wave.responses.rateable().select_related("prompt")
-    return sum(_masked(each.text, each.prompt, names).names_hidden > 0 for each in responses)
+    shown = cache(lambda prompt: ShownPrompt(prompt, wave.study, names))
+    return sum(shown(each.prompt).mask(each.text).names_hidden > 0 for each in responses)
 
 
-def _masked(text: str, prompt: Prompt, names: frozenset[str]) -> Masked:
-    return mask(text, names, given=(prompt.text, prompt.reference))
+def _markdown(text: str, gives_away: Callable[[str], object] | None = None) -> str:
+    # Imported here so that commands do not load Markdown, Pygments and LaTeX.
+    from ratings.rendering.markdown import render
+
+    return render(text, gives_away)
 
 
 def _criterion(study: Study, domain: str, name: str) -> Criterion:

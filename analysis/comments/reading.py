@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from analysis.stored.open_weeks import hidden_weeks
-from evaluation.masking import mask, model_names
+from evaluation.masking import ShownPrompt, model_names
 from evaluation.models import Prompt, Study, Wave
 from ratings.models import Comment, Rater, Rating, Task
 
@@ -50,7 +50,7 @@ def remarks_of(study: Study) -> list[Remark]:
         weekly = response.wave.kind == Wave.Kind.WEEKLY
         return Remark(
             kind=kind,
-            text=mask(text, names, given=(prompt.text, prompt.reference)).text if blind else text,
+            text=ShownPrompt(prompt, study, names).mask(text).text if blind else text,
             written_at=written_at,
             rater=task.rater,
             wave=task.wave,

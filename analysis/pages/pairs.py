@@ -13,8 +13,10 @@ from analysis.pages.answers import (
     readable_responses,
     with_ratings,
 )
+from evaluation.conversations import tool_calls
 from evaluation.models import Response, Study
 from ratings.models import Task
+from ratings.rendering.transcript import calls_html, prompt_html
 
 
 @dataclass(frozen=True)
@@ -30,17 +32,30 @@ class Pair:
     def identical(self) -> bool:
         return self.before.response.text == self.after.response.text
 
+    @property
+    def prompt_html(self) -> str:
+        return prompt_html(self.after.response.prompt.transcript)
+
     @cached_property
     def marked(self) -> tuple[Marked, Marked] | None:
-        texts = self.before.response.text, self.after.response.text
-        return mark_differences(*texts) if self.has_texts else None
+        before, after = self._split
+        return mark_differences(before.content, after.content) if self.has_texts else None
 
     @property
-    def sides(self) -> list[tuple[Answer, Marked]]:
-        """Each answer with its text in stretches. Just one, where both are the same week's."""
-        answers = self.before, self.after
-        texts = self.marked or [[(answer.response.text, False)] for answer in answers]
-        return list(zip(answers, texts, strict=True))[self.before is self.after :]
+    def sides(self) -> list[tuple[Answer, Marked, str]]:
+        """Each answer, its words in stretches and its calls as HTML. One, where both are one."""
+        before, after = self._split
+        texts = self.marked or [[(each.content, False)] for each in self._split]
+        calls = (
+            calls_html(before.calls, after.calls if self.has_texts else None, "del"),
+            calls_html(after.calls, before.calls if self.has_texts else None, "ins"),
+        )
+        sides = zip((self.before, self.after), texts, calls, strict=True)
+        return list(sides)[self.before is self.after :]
+
+    @cached_property
+    def _split(self) -> list[tool_calls.Answer]:
+        return [tool_calls.split_answer(each.response.text) for each in (self.before, self.after)]
 
 
 def answer_pairs(

@@ -1,5 +1,6 @@
 """The page that lists and searches the responses."""
 
+import re
 from array import array
 from collections.abc import Sequence
 from typing import Any
@@ -81,9 +82,12 @@ def _found(study: Study, asked: dict[str, Any], most: int | None) -> Sequence[in
 
 def _row(answer: Answer, pattern: str) -> dict[str, object]:
     prompt = answer.response.prompt
+    # A conversation goes by its last question, unless the words were found only in another turn.
+    elsewhere = re.search(pattern, prompt.text) and not re.search(pattern, prompt.question)
+    asked = prompt.text if elsewhere else prompt.question
     return {
         "answer": answer,
-        "prompt": passage(prompt.text or prompt.key, pattern, 120),
+        "prompt": passage(asked or prompt.key, pattern, 120),
         "key": passage(prompt.key, pattern, 120),
         "text": passage(answer.response.text, pattern, 220),
     }

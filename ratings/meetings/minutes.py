@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from evaluation.common.text import counted, minute, printable
+from ratings.blinding import BlindResponse, blind_response
 from ratings.meetings.agenda import consensuses
 from ratings.models import Consensus, Meeting, Rating
 
@@ -13,6 +14,7 @@ from ratings.models import Consensus, Meeting, Rating
 class Entry:
     place: int
     prompt_id: str
+    shown: BlindResponse
     scores: str
     consensus: Consensus | None
     backers: str
@@ -78,6 +80,7 @@ def _entries(meeting: Meeting) -> list[Entry]:
         Entry(
             place=item.place,
             prompt_id=item.response.prompt.key,
+            shown=blind_response(item.response, meeting.wave.study),
             scores=", ".join(scores[item.response_id]),
             consensus=agreed.get(item.response_id),
             backers=", ".join(sorted(each.rater.pseudonym for each in item.proposals.all())),

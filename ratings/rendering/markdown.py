@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from html import escape, unescape
+from html import unescape
 from textwrap import indent
 
 import nh3
@@ -14,13 +14,12 @@ from markdown_it.token import Token
 from ratings.rendering import formulas, mathml, scripts, signs
 from ratings.rendering.code import code_block
 from ratings.rendering.completeness import markdown_is_whole
+from ratings.rendering.plain import plain, visible
 
 LONGEST_FORMATTED = 30_000
 
 # Escapes (\" in JSON) and underscores (__init__).
 _LITERAL = re.compile(r"\\[!-/:-@\[-_{-~]|_+")
-# Control characters show nothing, and the two overrides would show "12" as "21".
-_UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202d\u202e]")
 _TAG = re.compile("<[^>]*>")
 _CLEANER = nh3.Cleaner(
     tags={"p", "h3", "ul", "ol", "blockquote", "table"}
@@ -44,10 +43,10 @@ def render(text: str, gives_away: Callable[[str], object] | None = None) -> str:
 
     So does text whose formulas, once drawn, spell something that `gives_away` objects to.
     """
-    text = _UNSEEN.sub(_picture, text).replace("\r\n", "\n").replace("\r", "\n")
-    html = _formatted(text) if len(text) <= LONGEST_FORMATTED else _plain(text)
+    text = visible(text)
+    html = _formatted(text) if len(text) <= LONGEST_FORMATTED else plain(text)
     if gives_away and "<math" in html and gives_away(unescape(_TAG.sub("", html))):
-        return _plain(text)
+        return plain(text)
     return html
 
 
@@ -56,20 +55,11 @@ def render(text: str, gives_away: Callable[[str], object] | None = None) -> str:
 def _formatted(text: str) -> str:
     tokens = _MARKDOWN.parse(text, {"has_aligned_lines": signs.has_aligned_lines(text)})
     if not markdown_is_whole(text, tokens):
-        return _plain(text)
+        return plain(text)
     for token in tokens:
         _adjust(token)
     scripts.set_directions(tokens)
     return _CLEANER.clean(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
-
-
-def _picture(unseen: re.Match[str]) -> str:
-    code = ord(unseen[0])
-    return chr(0x2400 + code) if code < 32 else f"<U+{code:04X}>"
-
-
-def _plain(text: str) -> str:
-    return f'<p dir="auto">{escape(text)}</p>'
 
 
 def _adjust(token: Token) -> None:

@@ -30,6 +30,8 @@ function layOut(covered) {
   byId("decline").hidden = byId("comment").hidden = !task;
   byId("finished").hidden = Boolean(task);
   byId("asked").scrollTop = byId("answered").scrollTop = 0;
+  // The response answers a conversation's last turn, which a long one would leave out of view.
+  byId("prompt").querySelector(".turn:last-child")?.scrollIntoView({ block: "nearest" });
   byId(covered ? "content-notice" : task ? "answered" : "finished").focus({ preventScroll: true });
   scrollTo(0, 0);
   // The focus often stays where it was, and then a screen reader would not notice the new task.
@@ -40,8 +42,9 @@ function layOut(covered) {
 function fillTexts() {
   byId("texts").dataset.task = task.id;
   // By the prompt alone, so that the layout treats every model's response alike.
-  byId("texts").classList.toggle("long-prompt", task.prompt.length > LONG_PROMPT);
-  byId("texts").classList.toggle("short-prompt", (task.prompt + task.reference).length < SHORT_PROMPT);
+  const isConversation = task.html.prompt.startsWith('<div class="transcript">');
+  byId("texts").classList.toggle("long-prompt", isConversation || task.prompt.length > LONG_PROMPT);
+  byId("texts").classList.toggle("short-prompt", !isConversation && (task.prompt + task.reference).length < SHORT_PROMPT);
   byId("domain").textContent = readable(task.domain);
   byId("domain").hidden = !task.domain;
   byId("reference-part").hidden = !task.reference;

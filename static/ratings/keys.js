@@ -9,7 +9,7 @@ const BUTTONS = { b: "back", c: "decline", m: "comment", r: "raw", h: "rubric", 
 export function listenToKeys(scorecard, { isReady, onEnter, onEscape }) {
   function actionFor({ key, code }) {
     const target = document.activeElement;
-    if (key === "Enter" && !target.closest("a, button")) return onEnter;
+    if (key === "Enter" && !target.closest("a, button, summary")) return onEnter;
     if (key === "Escape") return onEscape;
     if (isCovered()) return null;
     // By the key's place first, for a number pad without Num Lock and layouts such as AZERTY.

@@ -7,11 +7,10 @@ import pytest
 from django.core.management import CommandError
 
 from evaluation.audit.stated import stated_answer
-from evaluation.masking import model_names
 from evaluation.models import AutomaticScore, Judgment, Response, SafetyLabel, Trace
 from evaluation.scoring.sandbox import sandbox_problem
 from evaluation.tables import write_csv
-from ratings.blinding import _masked
+from ratings.blinding import blind_response
 from tests.support.answers import CASES
 from tests.support.factories import command
 from tests.support.fake_service import FakeService, Reply
@@ -67,7 +66,7 @@ def is_right(n):
     check, expected = CASES[n]["check"], CASES[n]["expected"]
     response = Response.objects.get(prompt__text__startswith=f"Case {n}.")
     if check == "shown":
-        shown = _masked(response, model_names(response.wave.study)).text
+        shown = blind_response(response, response.wave.study).response
         kind, _, words = expected.partition(": ")
         return (
             not re.search(words.replace(", ", "|"), shown) if kind == "hidden" else shown == words
