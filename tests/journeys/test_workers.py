@@ -142,13 +142,16 @@ def test_jobs_that_release_0_1_0_left_in_the_queue_still_run(site, url, jobs):
 
 @pytest.mark.slow
 def test_a_worker_closes_the_wave_of_a_study_with_no_panel_and_stores_its_analysis(site, url):
-    with FakeService() as service:
-        load_study(site, service.toml("a") + "\n[rating]\nraters_per_response = 0\n", 2)
+    with FakeService() as service, FakeService(lambda _: "correctness: 4") as grader:
+        entries = service.toml("a") + grader.toml("marker").replace("[[models]]", "[grader]")
+        load_study(site, entries + "\n[rating]\nraters_per_response = 0\n", 2)
         site.run("run_wave", "weekly", "--queue")
         site.run("worker", "--until-idle")
     assert query(url, "SELECT count(closed_at) FROM evaluation_wave") == [(1,)]
     ((stored,),) = query(url, "SELECT document_json FROM analysis_result")
     assert [verdict["model"] for verdict in json.loads(stored)["automatic_verdicts"]] == ["a"]
+    graded = next(m for m in json.loads(stored)["measures"] if m["name"] == "graded_correctness")
+    assert [(row["prompts"], row["mean"]) for row in graded["means"]] == [(2, 4)]
 
 
 def test_without_postgresql_the_queue_says_what_it_needs(site):

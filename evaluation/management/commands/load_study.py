@@ -27,4 +27,9 @@ class Command(cli.Command):
             f"{counted(models, 'model')}. Bank SHA-256: {study.bank_hash()}"
         )
         name = shlex.quote(study.name)
-        self.say(f"Next: run_wave {name}" if models else f"Next: import_responses {name} FILE")
+        if models:
+            self.say(f"Next: run_wave {name}")
+        elif study.design.grader and study.waves.exists():
+            self.say(f"Next: run_grader {name}")
+        else:
+            self.say(f"Next: import_responses {name} FILE")

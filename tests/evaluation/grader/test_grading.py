@@ -10,6 +10,8 @@ from analysis.results import analyze_study
 from analysis.supplement.verify import verify_supplement
 from evaluation.models import Grade, Study
 from evaluation.studies.loading import load_file
+from ratings.access import invite_lead
+from tests.support import pages
 from tests.support.factories import command
 from tests.support.fake_service import FakeService, error
 
@@ -94,7 +96,7 @@ def test_a_harsher_grader_is_told_and_no_model_is_blamed(load, grader):
 
 @pytest.mark.slow
 def test_a_drop_is_one_alert_and_the_supplement_reproduces_it(
-    load, models, grader, tmp_path, monkeypatch
+    load, models, grader, tmp_path, monkeypatch, client
 ):
     sent = []
     for module in ("analysis.alerts.outbox", "analysis.stored.updating"):
@@ -109,6 +111,10 @@ def test_a_drop_is_one_alert_and_the_supplement_reproduces_it(
     assert "alpha got worse in week 2: its graded correctness fell from 4.0 to 2.0" in alert
     assert "Its wording" in alert
     assert "Nobody has checked the grader" in alert
+    client.post(invite_lead("lead-1"))
+    assert "No shift of the grader was found." in pages.text(client, "/studies/s/")
+    evidence = "/studies/s/alarm/?model=alpha&week=2&measure=graded_correctness"
+    assert "graded correctness fell from 4.0 to 2.0" in pages.text(client, evidence)
     command("report", "s", "--out", tmp_path / "report")
     command("export_supplement", "s", "--out", tmp_path / "out")
     assert verify_supplement(tmp_path / "out").differences == []
