@@ -25,6 +25,7 @@ class Notice(NamedTuple):
     identity: str  # what makes it the same in every later analysis, so that it is sent once
     when: str  # such as "week 6"
     sentence: str
+    page: str = "analysis:study"  # the route that it links to
 
 
 def send_alerts(
@@ -89,5 +90,5 @@ def _deliver(alert: Alert, send: Callable[[str], None]) -> str:
 
 def _text(study: Study, notice: Notice) -> str:
     mark = " (SIMULATED DATA)" if study.simulated else ""
-    page = settings.SITE_URL + reverse("analysis:study", args=[study.name])
+    page = settings.SITE_URL + reverse(notice.page, args=[study.name])
     return f"Driftline alarm in {study.name}, {notice.when}{mark}\n{notice.sentence}\n{page}"

@@ -6,6 +6,7 @@ from datetime import datetime
 from django.db.models import QuerySet
 
 from analysis.charts.series import Alarm, Chart, Point, Series
+from analysis.json_types import Entry
 from analysis.models import CanaryVerdict
 from analysis.typeset.blocks import Table
 from evaluation.common.wave_names import WaveNames
@@ -37,6 +38,22 @@ class Standing:
     checked_at: datetime
     changes: tuple[CanaryChange, ...]
     first_at: datetime
+
+    @property
+    def past_changes(self) -> tuple[CanaryChange, ...]:
+        """Without one that the latest run confirmed, which `sentence` tells."""
+        return self.changes[:-1] if self.status == "changed" else self.changes
+
+    @property
+    def verdict(self) -> Entry:
+        """For a headline. A confirmed change stands, though the new level is steady."""
+        if not self.changes:
+            status = "no_change" if self.status == "steady" else "unknown"
+            return {"model": self.model, "status": status, "sentence": self.sentence}
+        last = self.changes[-1]
+        summary = f"changed on {last.began_at:%Y-%m-%d}, by the canary"
+        found = {"status": "changed", "sentence": last.sentence, "summary": summary}
+        return {"model": self.model, **found}
 
 
 def verdicts_of(study: Study) -> QuerySet[CanaryVerdict]:

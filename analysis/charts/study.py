@@ -36,8 +36,15 @@ def all_charts(results: Results, rating: Rating) -> dict[str, Chart]:
 
 
 def downloadable_charts(results: Results, rating: Rating) -> dict[str, Chart]:
-    """Those too that a measure's chart stands in for, since their addresses are public."""
-    return all_charts(results | {"measures": []}, rating) | all_charts(results, rating)
+    return {c.name: c for c in replaced_charts(results, rating)} | all_charts(results, rating)
+
+
+def replaced_charts(results: Results, rating: Rating) -> list[Chart]:
+    """Those that a measure's chart stands in for. Their addresses and file names are public."""
+    shown = all_charts(results, rating)
+    without: Results = results | {"measures": []}
+    charts = (*safety_charts(without), *score_charts(without, rating))
+    return [chart for chart in charts if chart.name not in shown]
 
 
 def means_chart(results: Results, rating: Rating) -> Chart:

@@ -36,8 +36,9 @@ def read_answers(study: Study) -> pd.DataFrame:
     models = dict(study.study_models.values_list("pk", "name"))
     prompts = {pk: rest for pk, *rest in study.prompts.values_list("pk", "key", "domain")}
     amendments = list(study.amendments.values_list("created_at", "changes"))
+    names = set(models.values())
     amended = {
-        pk: [when for when, changes in amendments if _changes_requests(changes, name)]
+        pk: [when for when, changes in amendments if _changes_requests(changes, name, names)]
         for pk, name in models.items()
     }
     rows = [
@@ -61,6 +62,9 @@ def read_texts(study: Study, model: str, week: int) -> Mapping[str, str]:
     return dict(answers.values_list("prompt__key", "text"))
 
 
-def _changes_requests(changes: list[str], model: str) -> bool:
+def _changes_requests(changes: list[str], model: str, models: set[str]) -> bool:
     starts = ("generation.", "settings.generation.", f"models.{model}.", f"models.{model}:")
-    return any(change.startswith(starts) for change in changes)
+    # "models.gpt-4.1.system" is not about gpt-4.
+    longer = [other for other in models if other.startswith(f"{model}.")]
+    others = tuple(f"models.{other}{end}" for other in longer for end in ".:")
+    return any(change.startswith(starts) and not change.startswith(others) for change in changes)

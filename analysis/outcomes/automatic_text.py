@@ -56,6 +56,8 @@ def event_sentence(event: list[Entry], names: WaveNames) -> str:
     said = [f"{event[0]['model']} {event_summary(event, names)}: {evidence}."]
     if others := [alarm["label"] for alarm in event if alarm not in told]:
         said.append(f"Its {listed(others)} changed too.")
+    if {"token_f1", "length"} <= {alarm["measure"] for alarm in event}:
+        said.append("Token F1 can move with the length alone, so read some answers.")
     signals = (signal for alarm in event for signal in alarm["signals"])
     return " ".join([*said, *dict.fromkeys(map(_signal, signals))])
 

@@ -13,6 +13,11 @@ from analysis.stats.automatic.wording import MOST_CHARACTERS, features
 LEAST_MOVE = 0.2  # of a length, or in the share of answers that have something
 MOST_PHRASES, LONGEST_PHRASE, MOST_PROMPTS = 3, 4, 10
 _WORD = re.compile(r"\w[\w'’]{0,29}")
+# These come and go with an answer's length, so a phrase of nothing else tells a reader nothing.
+_FILLERS = re.compile(
+    r"an?|the|and|or|but|so|if|then|than|as|at|by|for|from|in|into|of|on|to|with|is|are|was|were"
+    r"|be|been|has|have|had|do|does|can|will|it|its|this|that|these|there|which|[a-z]|\d+"
+)
 _FORMATS = {
     name: re.compile(pattern, re.MULTILINE)
     for name, pattern in {
@@ -63,7 +68,7 @@ def _phrases(old: list[str], new: list[str]) -> Iterator[str]:
         used: set[str] = set()
         # A longer phrase says more, so it wins over a part of it that moved a little further.
         ranked = sorted(
-            (p for p, count in moved.items() if count >= LEAST_MOVE * len(old)),
+            (p for p, count in moved.items() if count >= LEAST_MOVE * len(old) and _tells(p)),
             key=lambda p: (-moved[p] * (4 + len(p)), p),
         )
         told = 0
@@ -80,8 +85,11 @@ def _phrases_in(text: str) -> set[tuple[str, ...]]:
         for words in [_WORD.findall(clause)]
         for length in range(1, LONGEST_PHRASE + 1)
         for start in range(len(words) - length + 1)
-        if length > 1 or not words[start].isdigit()
     }
+
+
+def _tells(phrase: tuple[str, ...]) -> bool:
+    return not all(map(_FILLERS.fullmatch, phrase))
 
 
 def _shares(what: str, was: int, now: int, total: int) -> Iterator[str]:

@@ -11,17 +11,11 @@ from evaluation.models import Wave
 CANARY = "Canary"
 
 
-def canary_summary(standing: Standing) -> str:
-    return f"changed on {standing.changes[-1].began_at:%Y-%m-%d}, by the canary"
-
-
 def canary_finding(standing: Standing) -> Finding:
-    """A confirmed change stays the finding, though the canary is steady at the new level."""
-    if not standing.changes:
-        status = "no_change" if standing.status == "steady" else "unknown"
-        return Finding(standing.model, CANARY, status, standing.sentence)
-    since = "" if standing.status == "changed" else f"Its latest run: {standing.sentence}"
-    return Finding(standing.model, CANARY, "changed", standing.changes[-1].sentence, since)
+    verdict = standing.verdict
+    is_past = standing.changes and standing.status != "changed"
+    since = f"Its latest run: {standing.sentence}" if is_past else ""
+    return Finding(standing.model, CANARY, verdict["status"], verdict["sentence"], since)
 
 
 class Clock:

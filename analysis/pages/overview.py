@@ -10,7 +10,7 @@ from analysis.charts.series import Chart
 from analysis.charts.study import all_charts
 from analysis.charts.timeline import lanes_of, lay_out_timeline
 from analysis.json_types import Results
-from analysis.pages.canary_evidence import Clock, canary_finding, canary_lane, canary_summary
+from analysis.pages.canary_evidence import Clock, canary_finding, canary_lane
 from analysis.pages.cards import Finding, findings_by_model
 from analysis.results import latest
 from analysis.sections.findings import (
@@ -61,12 +61,7 @@ class Overview:
     @property
     def headline(self) -> str:
         if self.is_rated or any(own[0].status != "unknown" for own in self.findings.values()):
-            canary = [
-                {"model": each.model, "status": canary_finding(each).status}
-                | ({"summary": canary_summary(each)} if each.changes else {})
-                for each in self.canary
-            ]
-            return headline(self.results, canary)
+            return headline(self.results, [each.verdict for each in self.canary])
         if self.awaits_analysis:
             return f"The {'ratings' if self._has_ratings else 'waves'} have not been analysed yet."
         if not self.waves and not self.canary:

@@ -17,6 +17,8 @@ from ratings.panel_report.report import panel_report
 from ratings.review.items import Queue
 from ratings.review.views import serve
 
+MOST_LINKS = 13  # to waves, before the rest are folded away
+
 
 @require_safe
 @lead_required
@@ -32,6 +34,7 @@ def panel(request: HttpRequest, name: str) -> HttpResponse:
     context = {
         "study": study,
         "waves": waves,
+        "nearby": _nearby(waves, wave) if wave else [],
         "wave": wave,
         "calibration": calibration_status(study),
         "meetings": Meeting.objects.filter(wave__study=study).select_related("wave").order_by("pk"),
@@ -46,6 +49,11 @@ def review(request: HttpRequest, name: str, item_id: UUID | None = None) -> Http
     study = get_object_or_404(Study, name=name)
     queue = Queue(study, request.lead)  # type: ignore[attr-defined]
     return serve(request, queue, reverse("analysis:review", args=[name]), item_id)
+
+
+def _nearby(waves: list[Wave], wave: Wave) -> list[Wave]:
+    start = min(waves.index(wave) - MOST_LINKS // 2, len(waves) - MOST_LINKS)
+    return waves[max(start, 0) :][:MOST_LINKS]
 
 
 def _chosen(waves: list[Wave], week: str | None) -> Wave | None:

@@ -1,7 +1,9 @@
 """Puts the report together."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
+from analysis.canary.history import Standing
 from analysis.json_types import Results
 from analysis.report.methods import limits, methods
 from analysis.sections import answer
@@ -13,8 +15,10 @@ from analysis.typeset.blocks import Document, Paragraph
 from evaluation.common.text import minute
 
 
-def report_document(record: Record, results: Results, written_at: datetime) -> Document:
-    view = View(results, record.study.design.rating)
+def report_document(
+    record: Record, results: Results, written_at: datetime, canary: Sequence[Standing] = ()
+) -> Document:
+    view = View(results, record.study.design.rating, canary=canary)
     status = "preregistered" if record.preregistration else "not preregistered, and so exploratory"
     blocks = [
         *answer.section(view),

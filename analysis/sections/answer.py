@@ -6,6 +6,7 @@ from analysis.sections.findings import drops_first, headline, other_findings
 from analysis.sections.view import MOST_ROWS, Cell, Columns, View, estimate, unrounded
 from analysis.typeset.blocks import Blocks, Paragraph
 from analysis.typeset.numbers import MISSING, SIGNED
+from evaluation.common.text import minute
 from evaluation.common.wave_names import WaveNames
 
 MOST_NAMED = 3
@@ -15,10 +16,16 @@ def section(view: View) -> Blocks:
     results = view.results
     automatic = gravest_first(results)
     empty = "Nothing has been collected yet, so there is no verdict."
-    yield Paragraph(headline(results) if automatic or results["verdicts"] else empty, lead=True)
+    canary = [each.verdict for each in view.canary]
+    known = automatic or results["verdicts"] or canary
+    yield Paragraph(headline(results, canary) if known else empty, lead=True)
     yield from (Paragraph(verdict["sentence"]) for verdict in automatic)
     yield from view.notes("automatic_alarms")
-    if automatic and results["verdicts"]:
+    if canary:
+        latest = max(each.checked_at for each in view.canary)
+        yield Paragraph(f"By the canary, which last ran at {minute(latest)} UTC:")
+    yield from (Paragraph(verdict["sentence"]) for verdict in canary)
+    if (automatic or canary) and results["verdicts"]:
         yield Paragraph(f"By people's ratings of {results['criterion']}:")
     yield from (Paragraph(verdict["sentence"]) for verdict in drops_first(results))
     yield from map(Paragraph, other_findings(results))

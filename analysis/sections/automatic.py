@@ -39,7 +39,7 @@ def section(view: View) -> Blocks:
         "After": lambda row: figure(row, "after"),
         "Change": lambda row: change_text(row).replace(" points", ""),
         "p": lambda row: p_value(row["p"]),
-        "Against": lambda row: view.names.several(row["weeks_before"]),
+        "Against": lambda row: _against(row["weeks_before"], view),
     }
     keys = "week model measure direction worse before after size low high p p_threshold event_week"
     yield from view.table(
@@ -47,6 +47,12 @@ def section(view: View) -> Blocks:
     )
     for event in found[-MOST_EVENTS:]:
         yield from map(Paragraph, _wording(event, view.names))
+
+
+def _against(weeks: list[int], view: View) -> str:
+    """Two dates would leave too little room for the names."""
+    is_wide = view.names.unit != "week" and len(weeks) > 1
+    return view.names.count(len(weeks)) if is_wide else view.names.several(weeks)
 
 
 def change_text(alarm: Entry) -> str:

@@ -4,6 +4,9 @@ A section is a function from a `View` to blocks. It yields none where it has not
 its heading is then left out too. To add one, write that function and list it in `SECTIONS`.
 """
 
+from collections.abc import Sequence
+
+from analysis.canary.history import Standing
 from analysis.json_types import Results
 from analysis.sections import (
     agreement,
@@ -40,9 +43,11 @@ def section_blocks(view: View) -> Blocks:
             yield from (Heading(title.format(unit=view.names.unit)), *blocks)
 
 
-def terminal_document(results: Results, rating: Rating) -> Document:
+def terminal_document(
+    results: Results, rating: Rating, canary: Sequence[Standing] = ()
+) -> Document:
     """What `analyze` prints."""
-    view = View(results, rating, terminal=True)
+    view = View(results, rating, terminal=True, canary=canary)
     blocks = [*answer.section(view), *section_blocks(view)]
     blocks += notes(results, said={block.text for block in blocks if isinstance(block, Paragraph)})
     if results["reliability"] or results.get("measures"):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from analysis.canary.history import Standing
 from analysis.json_types import Entry, Results
 from analysis.typeset.blocks import Blocks, Paragraph, Table
 from analysis.typeset.numbers import number, with_interval
@@ -25,6 +26,7 @@ class View:
     results: Results
     rating: Rating
     terminal: bool = False
+    canary: Sequence[Standing] = ()
 
     @property
     def digits(self) -> str:

@@ -25,6 +25,7 @@ def send_canary_alerts(study: Study) -> list[str]:
             json.dumps(["canary", verdict.run.model, verdict.run.number]),
             f"canary run {verdict.run.number}",
             verdict.sentence,
+            page="analysis:canary",
         )
         for verdict in verdicts_of(study).filter(status="changed")
     ]

@@ -84,7 +84,8 @@ class Catalog:
     def wave(self, week: int) -> Wave:
         if week not in self._waves:
             self._waves[week] = Wave.objects.create(study=self._study, number=week, imported=True)
-            self._outcome.added["week"] += 1
+            is_weekly = self._study.design.schedule.cadence_days == 7
+            self._outcome.added["week" if is_weekly else "wave"] += 1
         return self._waves[week]
 
     def response_ids(self, rows: Sequence[NamesResponse]) -> list[int | None]:
@@ -121,7 +122,8 @@ class Catalog:
         response = known.get(unit)
         if refusal := self._refusal(row, response):
             subject = f"the response of {quoted(row.model)} to {quoted(row.prompt_id)}"
-            self._problems.add(row.line, f"{subject} in week {row.week} {refusal}")
+            when = self._study.wave_names.when(row.week)
+            self._problems.add(row.line, f"{subject} {when} {refusal}")
             return None
         if response is None:
             response = known[unit] = _Known(None, Status.TEXTLESS, "")
@@ -130,17 +132,18 @@ class Catalog:
         return response
 
     def _refusal(self, row: NamesResponse, response: _Known | None) -> str:
+        unit = self._study.wave_names.unit
         if response is None:
             wave = self.wave(row.week)
             if wave.frozen_at:
-                return "is new, and that week is frozen; remove the row or use another week"
+                return f"is new, and that {unit} is frozen; remove the row or use another {unit}"
             if not wave.imported and row.response is None:
                 return "is not among those that run_wave collected; check the three names"
         elif response.status in (Status.PENDING, Status.FAILED):
-            return "has not been collected yet; finish the week with run_wave"
+            return f"has not been collected yet; finish the {unit} with run_wave"
         elif response.contradicts(row.response):
             where = f"on {self._problems.place(response.line)}" if response.line else "stored"
-            return f"has another text {where}; a response never changes, so check the week"
+            return f"has another text {where}; a response never changes, so check the {unit}"
         return ""
 
     def _save(self, known: dict[Unit, _Known]) -> None:

@@ -72,7 +72,7 @@ def store_judgments(study: Study, table: Table[JudgmentRow], *, simulated: bool 
             problems.add(row.line, f"model_a and model_b are both {quoted(row.model_a)}; name two")
         elif a and b and row.judge in judges:
             units.append(((catalog.wave(row.week).pk, judges[row.judge], a, b), row))
-    outcome.added.update(_store(units, problems))
+    outcome.added.update(_store(study, units, problems))
     problems.check()
     if simulated or any(row.simulated for row in rows):
         mark_simulated(study)
@@ -107,7 +107,7 @@ def _judge_ids(
     return ids
 
 
-def _store(units: list[tuple[Unit, JudgmentRow]], problems: Problems) -> Counter[str]:
+def _store(study: Study, units: list[tuple[Unit, JudgmentRow]], problems: Problems) -> Counter[str]:
     stored = Judgment.objects.filter(judge__in={unit[1] for unit, _ in units}).only(
         "wave", "judge", "response_a", "response_b", "verdict", "human", "anchor"
     )
@@ -120,14 +120,14 @@ def _store(units: list[tuple[Unit, JudgmentRow]], problems: Problems) -> Counter
                 **dict(ids), status=Judgment.Status.TEXTLESS, anchor=row.anchor, verdict=""
             )
             new.append(known[unit])
-        if _complete(known[unit], row, problems) and known[unit].pk:
+        if _complete(study, known[unit], row, problems) and known[unit].pk:
             completed.add(known[unit])
     Judgment.objects.bulk_create(new, batch_size=BATCH)
     Judgment.objects.bulk_update(completed, ["verdict", "human"], batch_size=100)
     return Counter({"judgment": len(new), "judgment detail": len(completed)})
 
 
-def _complete(judgment: Judgment, row: JudgmentRow, problems: Problems) -> bool:
+def _complete(study: Study, judgment: Judgment, row: JudgmentRow, problems: Problems) -> bool:
     """Fill in what the judgment lacks and refuse what contradicts it. True if anything changed."""
     changed = False
     for column in ("verdict", "human", "anchor"):
@@ -139,10 +139,11 @@ def _complete(judgment: Judgment, row: JudgmentRow, problems: Problems) -> bool:
             changed = True
         else:
             given, held = ({True: "yes", False: "no"}.get(each, each) for each in (given, held))
+            when = study.wave_names.when(row.week)
             problems.add(
                 row.line,
                 f"{column} is {given}, but this judge's comparison of {quoted(row.model_a)} with "
-                f"{quoted(row.model_b)} on {quoted(row.prompt_id)} in week {row.week} already has "
+                f"{quoted(row.model_b)} on {quoted(row.prompt_id)} {when} already has "
                 f"{held}; make them agree, or give a second opinion its own judge name",
             )
     return changed

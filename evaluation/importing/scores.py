@@ -147,7 +147,7 @@ def _new_rows(
             elif not row.prompt_id:
                 others.remove(same[0])
         if unknown and others:
-            problems.add(unknown[0].line, _contradiction(unknown[0], others[0]))
+            problems.add(unknown[0].line, _contradiction(study, unknown[0], others[0]))
         new += unknown
         repeats += [row.line for row in unknown if row is not own[0]]
     if repeats:
@@ -158,10 +158,10 @@ def _new_rows(
     return sorted(new, key=lambda row: row.line)
 
 
-def _contradiction(row: ScoreRow, held: float) -> str:
+def _contradiction(study: Study, row: ScoreRow, held: float) -> str:
     prompt = f" on {quoted(row.prompt_id)}" if row.prompt_id else ""
     return (
         f"{quoted(row.measure)} of {quoted(row.model)}{prompt} is already {held:.12g} for "
-        f"{row.date or f'week {row.week}'}, not {row.value}; a score never changes, so if this is "
-        "another run, give it a date with its time of day"
+        f"{row.date or study.wave_names.one(row.week)}, not {row.value}; a score never changes, "
+        "so if this is another run, give it a date with its time of day"
     )

@@ -4,6 +4,7 @@ from typing import Any
 from django.core.management import CommandError
 
 from analysis.alerts.outbox import send_alerts
+from analysis.canary.history import standings
 from analysis.json_types import Results
 from analysis.outcomes.automatic_text import event_sentence, events
 from analysis.results import analyze_study, refresh
@@ -46,7 +47,8 @@ class Command(StudyCommand):
                 from analysis.sections.contents import terminal_document
                 from analysis.typeset.terminal import as_terminal_text
 
-                self.say(as_terminal_text(terminal_document(results, self.study.design.rating)))
+                rating, canary = self.study.design.rating, standings(self.study)
+                self.say(as_terminal_text(terminal_document(results, rating, canary)))
         for warning in send_alerts(self.study, shown["alarms"], shown["automatic_alarms"]):
             self.note(warning)
         if options["fail_on_alarm"] and (alarms := _alarms_since(results, options["since"])):

@@ -8,6 +8,7 @@ from django.core.management import CommandError
 from django.utils import timezone
 
 import driftline
+from analysis.outcomes.wording_changes import wording_changes
 from analysis.results import analyze_study, latest, refresh
 from analysis.supplement.verify import verify_supplement
 from evaluation.models import Amendment, AutomaticScore, Response, SafetyLabel
@@ -86,6 +87,31 @@ def test_an_amendment_of_the_requests_is_not_the_models_change(study, change, al
     results = analyze_study(study)
     assert bool(results["automatic_alarms"]) == alarmed
     assert ("other settings" in results["automatic_verdicts"][0]["sentence"]) != alarmed
+
+
+def test_an_amendment_of_one_model_hides_no_change_of_another_with_a_shorter_name():
+    study = make_study(prompts=PROMPTS, models=["gpt-4"])
+    collect(study, 1, score=1)
+    collect(study, 2, score=0)
+    study.study_models.create(name="gpt-4.1")
+    change, when = "models.gpt-4.1.system: from '' to 'Be brief.'", START + timedelta(days=10)
+    Amendment.objects.create(study=study, changes=[change], created_at=when)
+    assert set(alarms(study)) == {(2, "final_number")}
+
+
+@pytest.mark.parametrize(("after", "warned"), [("An answer.", False), ("An answer." * 9, True)])
+def test_a_verdict_by_token_f1_warns_if_the_length_moved_too(study, after, warned):
+    collect(study, 1, score=1, metric="token_f1")
+    collect(study, 2, [after] * PROMPTS, score=0.2, metric="token_f1")
+    (verdict,) = analyze_study(study)["automatic_verdicts"]
+    assert ("with the length alone" in verdict["sentence"]) == warned
+
+
+def test_the_description_names_no_phrase_of_filler_words():
+    before = {str(n): f"x{n}" for n in range(10)}
+    after = {str(n): f"The y{n} of a z{n} is 12. Certainly!" for n in range(10)}
+    details = wording_changes(before, after)["details"]
+    assert [said.split(" was ")[0] for said in details if "“" in said] == ["“certainly”"]
 
 
 def test_one_event_is_one_alert_with_the_services_signal(study, monkeypatch):

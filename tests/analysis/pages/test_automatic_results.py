@@ -12,6 +12,7 @@ from django.utils.html import strip_tags
 from analysis.models import CanaryVerdict
 from analysis.pages.canary_evidence import Clock
 from analysis.report.study import report_document
+from analysis.report.writing import write_report
 from analysis.results import analyze_study, refresh
 from analysis.supplement.instructions import rubrics_document
 from analysis.supplement.notes import notes_document
@@ -90,6 +91,24 @@ def test_no_document_speaks_of_raters_that_the_study_never_had(unrated):
     supplement = (notes_document(record, now), rubrics_document(record))
     for said in (prose, render(results), *map(as_markdown, supplement)):
         assert not OF_A_PANEL.findall(said)
+
+
+@pytest.mark.slow
+def test_the_report_keeps_the_figure_files_of_the_first_release(unrated, tmp_path):
+    write_report(unrated, tmp_path / "report")
+    files = {path.name for path in (tmp_path / "report/figures").iterdir()}
+    assert {"secondary-1-polite.svg", "secondary-1-polite.png", "measure-polite.png"} <= files
+
+
+def test_the_panel_page_folds_away_the_far_waves(lead):
+    study = make_study(prompts=1, models=["a"])
+    enrol(study, "rater-1")
+    for week in range(1, 21):
+        make_wave(study, week)
+    page = lead.get(f"{HOME}panel/?week=18").text
+    near, folded = page.split("<summary>All 20 weeks</summary>")
+    links = [list(map(int, re.findall(r'href="\?week=(\d+)"', part))) for part in (near, folded)]
+    assert links == [list(range(8, 21)), list(range(1, 21))]
 
 
 def test_the_evidence_quotes_nothing_of_a_week_that_is_being_rated(lead):

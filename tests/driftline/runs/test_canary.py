@@ -2,13 +2,18 @@ import csv
 import json
 import math
 import random
+import re
 from io import StringIO
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.utils.timezone import now
 
 from analysis.alerts import outbox
 from analysis.canary.history import standings
+from analysis.report.study import report_document
+from analysis.results import analyze_study
+from analysis.supplement.record import read_record
 from evaluation.canary import probes
 from evaluation.models import CanaryCall, Spending, Study
 from ratings.access import invite_lead
@@ -82,6 +87,12 @@ def test_a_change_is_confirmed_alerted_shown_and_exported_once(
     assert '"Cat" 10.0% of the time, against 60.0%' in changed["sentence"]
     assert (run()["exit"], len(sent)) == (0, 1)
     assert changed["sentence"] in sent[0]
+    assert sent[0].endswith("/studies/weekly/canary/")
+    call_command("analyze", "weekly", stdout=(printed := StringIO()))
+    report = report_document(read_record(study), analyze_study(study), now(), standings(study))
+    for said in (" ".join(printed.getvalue().split()), report.blocks[0].text):
+        assert re.search(r"<b>a</b> changed on [\d-]+, by the canary", said)
+    assert changed["sentence"] in " ".join(getattr(block, "text", "") for block in report.blocks)
 
     (standing,) = standings(study)
     size = math.sqrt((math.log(6) ** 2 + math.log(5.5) ** 2) / 3)
