@@ -1,13 +1,16 @@
 """Storing a study file, for the first time or over an earlier version."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
 from django.db import transaction
 
+from evaluation.common.errors import UserError
 from evaluation.judge.identity import judge_under_study, replace_judge
 from evaluation.models import Prompt, Response, Study, StudyModel
 from evaluation.running.job import UNFINISHED
+from evaluation.storage.locks import lock
 from evaluation.studies.changes import PROMPT_FIELDS, protocol_changes, refuse_impossible
 from evaluation.studies.finding import create_study
 from evaluation.studies.preregistration import guarding_plan, record_amendment
@@ -20,7 +23,15 @@ BUDGET_OF_0_1 = 52  # its default `planned_waves`, whatever the cadence
 def load_file(path: Path, amendment_reason: str = "") -> tuple[Study, list[str]]:
     """Returns the study, and what its user should know."""
     plan = read_study_file(path)
-    study = load_study(plan, amendment_reason)
+    # A running wave keeps the old settings, yet its later answers would be filed under the new.
+    no_wave = lock("run_wave", plan.name, wait=False) if amendment_reason else nullcontext(True)
+    with no_wave as is_idle:
+        if not is_idle:
+            raise UserError(
+                f"run_wave is collecting {plan.name!r}, so it cannot be amended now. "
+                "Let the wave finish, or stop it, and run load_study again."
+            )
+        study = load_study(plan, amendment_reason)
     return study, [*plan.notes, *judge_under_study(study)]
 
 

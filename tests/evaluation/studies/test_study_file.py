@@ -2,10 +2,12 @@ from collections import Counter
 
 import pytest
 from django.core.management import CommandError
+from django.db import connection
 
 from evaluation.design.schema import Design
 from evaluation.models import Response, Study
 from evaluation.starter import DOMAINS, starter_prompts
+from evaluation.storage.locks import only_run
 from tests.support.factories import command, make_wave
 
 pytestmark = pytest.mark.django_db
@@ -55,6 +57,16 @@ def test_the_starter_study_loads_whole_with_the_default_settings(tmp_path):
             assert all(study.rubrics[domain][criterion][str(score)] for score in range(6))
     for section in ("schedule", "generation", "analysis"):
         assert getattr(study.design, section) == getattr(Design(), section)
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL lets a session lock twice")
+def test_a_study_is_not_amended_while_a_wave_is_collected(load):
+    load()
+    amended = (f"{STUDY}[generation]\nmax_tokens = 8\n", BANK, "--amend", "Shorter")
+    with only_run("run_wave", "weekly"), pytest.raises(CommandError, match="cannot be amended"):
+        load(*amended)
+    assert Study.objects.get().design.generation.max_tokens != 8
+    assert load(*amended).design.generation.max_tokens == 8
 
 
 def test_init_study_overwrites_nothing(tmp_path):
