@@ -6,9 +6,10 @@ and would stop when the database restarts. This loop uses its job manager instea
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from threading import Event, Thread
+from typing import TypeVar
 
 from asgiref.sync import async_to_sync
 from django.db import InterfaceError, OperationalError, connection
@@ -19,7 +20,10 @@ from procrastinate.jobs import Job, Status
 
 from driftline.queue import BETWEEN, audits, waves  # noqa: F401  (they register the tasks)
 from driftline.queue.jobs import log, unfinished_jobs
+from evaluation.common.interrupts import held_signal
 from evaluation.storage.versions import prepare_database
+
+T = TypeVar("T")
 
 BEAT_SECONDS, STALLED_SECONDS = 2, 15
 POLL_SECONDS, RECONNECT_SECONDS = 0.25, 2
@@ -44,7 +48,7 @@ def work(queues: list[str], *, until_idle: bool = False) -> None:
 def _take_jobs(worker: int, queues: list[str], until_idle: bool) -> None:
     while True:
         _requeue_stalled()
-        if job := async_to_sync(app.job_manager.fetch_job)(queues, worker):
+        if job := _await(app.job_manager.fetch_job, queues, worker):
             _run(_decoded(job))
         elif until_idle and not unfinished_jobs(queue_name__in=queues):
             return
@@ -62,20 +66,26 @@ def _run(job: Job) -> None:
     except Exception:
         log.exception("%s failed. What it stored is kept; --queue resumes it.", job.call_string)
         status = Status.FAILED
-    async_to_sync(app.job_manager.finish_job)(job, status, delete_job=True)
+    _await(app.job_manager.finish_job, job, status, delete_job=True)
 
 
 def _requeue_stalled() -> None:
     manager = app.job_manager
-    stalled = async_to_sync(manager.get_stalled_jobs)(seconds_since_heartbeat=STALLED_SECONDS)
+    stalled = _await(manager.get_stalled_jobs, seconds_since_heartbeat=STALLED_SECONDS)
     for job in map(_decoded, stalled):
         with suppress(ConnectorException):  # another worker was quicker
             if job.attempts < MOST_ATTEMPTS:
-                async_to_sync(manager.retry_job)(job, retry_at=timezone.now())
+                _await(manager.retry_job, job, retry_at=timezone.now())
                 log.info("Put %s back in the queue: its worker is gone.", job.call_string)
             else:
-                async_to_sync(manager.finish_job)(job, Status.FAILED, delete_job=True)
+                _await(manager.finish_job, job, Status.FAILED, delete_job=True)
                 log.error("Gave up on %s: its worker died each time.", job.call_string)
+
+
+def _await(call: Callable[..., Awaitable[T]], *arguments: object, **named: object) -> T:
+    """A signal waits for the call: raised inside it, it would break every later one."""
+    with held_signal():
+        return async_to_sync(call)(*arguments, **named)
 
 
 def _decoded(job: Job) -> Job:
@@ -85,12 +95,12 @@ def _decoded(job: Job) -> Job:
 
 @contextmanager
 def _registered() -> Iterator[int]:
-    worker, done = async_to_sync(app.job_manager.register_worker)(), Event()
+    worker, done = _await(app.job_manager.register_worker), Event()
 
     def keep_beating() -> None:
         while not done.wait(BEAT_SECONDS):
             try:
-                async_to_sync(app.job_manager.update_heartbeat)(worker)
+                _await(app.job_manager.update_heartbeat, worker)
             except _DATABASE_LOST:
                 connection.close()
         connection.close()
@@ -101,4 +111,4 @@ def _registered() -> Iterator[int]:
     finally:
         done.set()
         with suppress(*_DATABASE_LOST):
-            async_to_sync(app.job_manager.unregister_worker)(worker)
+            _await(app.job_manager.unregister_worker, worker)
