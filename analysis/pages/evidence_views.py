@@ -138,6 +138,7 @@ def compare(request: Any, name: str) -> HttpResponse:
     after = _nearest(answers, asked["after"] or MAX_WEEK, later=True)
     before = _nearest(answers, asked["before"] or after.response.wave.number - 1, later=False)
     shown = {"before": before.response.wave.number, "after": after.response.wave.number}
+    names = study.wave_names
     context = {
         "study": study,
         "model": model,
@@ -146,6 +147,7 @@ def compare(request: Any, name: str) -> HttpResponse:
         "pair": Pair(before, after),
         "before": before,
         "after": after,
+        "both_waves": f"{names.preposition} {names.both(*shown.values())}",
         "missing": sorted(
             {asked[side] for side in shown if asked[side] not in (None, shown[side])}
         ),
