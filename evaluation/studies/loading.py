@@ -1,5 +1,6 @@
 """Storing a study file, for the first time or over an earlier version."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from evaluation.judge.identity import judge_under_study, replace_judge
 from evaluation.models import Grade, Prompt, Response, Study, StudyModel
 from evaluation.providers.permits import grant
 from evaluation.running.job import UNFINISHED
+from evaluation.storage.locks import lock
 from evaluation.studies.changes import PROMPT_FIELDS, protocol_changes, refuse_impossible
 from evaluation.studies.finding import create_study
 from evaluation.studies.preregistration import guarding_plan, record_amendment
@@ -23,7 +25,15 @@ BUDGET_OF_0_1 = 52  # its default `planned_waves`, whatever the cadence
 def load_file(path: Path, amendment_reason: str = "") -> tuple[Study, list[str]]:
     """Returns the study, and what its user should know."""
     plan = read_study_file(path)
-    study = load_study(plan, amendment_reason)
+    # A running wave keeps the old settings, yet its later answers would be filed under the new.
+    no_wave = lock("run_wave", plan.name, wait=False) if amendment_reason else nullcontext(True)
+    with no_wave as is_idle:
+        if not is_idle:
+            raise UserError(
+                f"run_wave is collecting {plan.name!r}, so it cannot be amended now. "
+                "Let the wave finish, or stop it, and run load_study again."
+            )
+        study = load_study(plan, amendment_reason)
     for spec in plan.design.models:
         if spec.provider == "python":
             grant(spec, plan.permits[spec.name])
