@@ -29,7 +29,18 @@ class Notice(NamedTuple):
     identity: str  # what makes it the same in every later analysis, so that it is sent once
     when: str  # such as "week 6"
     sentence: str
+    page: str = "analysis:study"  # the route that it links to
     kind: str = "alarm"
+
+
+def single_alarms(results: dict[str, Any]) -> list[dict[str, Any]]:
+    """Those that are an event each: the panel's, the judge's, and the grader's on itself."""
+    return [*results["alarms"], *(results.get("grader") or {}).get("alarms", ())]
+
+
+def _grader(alarm: dict[str, Any]) -> bool | None:
+    """Tells the grader's own alarm from the raters' in the same week."""
+    return alarm.get("cause") == "grader" or None
 
 
 def send_alerts(
@@ -38,7 +49,7 @@ def send_alerts(
     """One for each of the panel's alarms, event of the automatic ones, and verdict of people."""
     names = study.wave_names
     found: list[tuple[list[Any], str]]
-    found = [([a["week"], a["model"], a.get("judge")], a["sentence"]) for a in alarms]
+    found = [([a["week"], a["model"], a.get("judge") or _grader(a)], a["sentence"]) for a in alarms]
     found += [
         (
             [event[0]["event_week"], event[0]["model"], None, "automatic"],
@@ -119,6 +130,6 @@ def _deliver(alert: Alert, send: Callable[[str], None]) -> str:
 
 def _text(study: Study, notice: Notice) -> str:
     mark = " (SIMULATED DATA)" if study.simulated else ""
-    page = settings.SITE_URL + reverse("analysis:study", args=[study.name])
+    page = settings.SITE_URL + reverse(notice.page, args=[study.name])
     subject = f"Driftline {notice.kind} in {study.name}, {notice.when}{mark}"
     return f"{subject}\n{notice.sentence}\n{page}"

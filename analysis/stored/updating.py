@@ -10,7 +10,7 @@ from threading import Lock, Thread
 from django.db import transaction
 
 from analysis.alerts.channels import configured_channels
-from analysis.alerts.outbox import send_alerts
+from analysis.alerts.outbox import send_alerts, single_alarms
 from analysis.json_types import Results
 from analysis.models import Snapshot
 from analysis.results import latest, refresh
@@ -24,7 +24,7 @@ _guard = Lock()
 def act_on_alarms(study: Study, shown: Results) -> list[str]:
     """Ask people where the study says so, and send the alerts. Returns what to tell the user."""
     notes = list(ask_after_alarms(study, shown["automatic_alarms"]))
-    return notes + send_alerts(study, shown["alarms"], shown["automatic_alarms"])
+    return notes + send_alerts(study, single_alarms(shown), shown["automatic_alarms"])
 
 
 def alert_if_configured(study: Study) -> list[str]:

@@ -61,6 +61,8 @@ def _write_files(folder: Path, record: Record, exported_at: datetime) -> None:
     if record.questions:
         made = {"comparisons": build_comparisons(record.inputs, record.questions)}
         contents[COMPARISONS_FILE] = json.dumps(made, indent=1, allow_nan=False) + "\n"
+    if record.study.design.grader:
+        contents["S5_grader_prompt.txt"] = instructions.grader_text(record)
     if record.preregistration:
         contents[PLAN_FILE] = record.preregistration.plan_json
     for name, content in contents.items():
