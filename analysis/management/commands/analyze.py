@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from analysis.alerts.outbox import single_alarms
 from analysis.canary.history import standings
 from analysis.json_types import Results
 from analysis.outcomes.automatic_text import event_sentence, events
