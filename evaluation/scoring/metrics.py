@@ -24,10 +24,11 @@ CallScorer = Callable[[list[ToolCall]], Score]
 
 RULES_VERSION = 2  # raise it when a scorer changes, so that stored scores are computed again
 PASS_AT_1 = "pass@1"
-METRICS = ("token_f1", "final_number", "json_valid", "json_schema", PASS_AT_1, "short_answer")
+METRICS = ("token_f1", "final_number", "json_valid", "json_schema", PASS_AT_1)
 # Unlike those, these are columns of an export only where a study has them. None is named as a
 # column of the bank, since an export can be imported again.
 CHECKS = (
+    "short_answer",
     *("right_tool", "no_tool", "valid_arguments", "right_arguments"),
     *("has_required", "avoids_forbidden", "matches_pattern"),
 )
