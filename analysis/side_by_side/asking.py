@@ -15,6 +15,18 @@ def ask_people(base: Side, candidate: Side, by: str, margin: float | None = None
     """Safe to repeat. Pairs are fixed at the opening, so both sides must be collected."""
     from analysis.stats.preference import MARGIN
 
+    # The other way round would be a second try at the same question.
+    if (
+        turned := comparisons_of(base[0].study)
+        .filter(
+            base_model=candidate[0],
+            base_wave=candidate[1],
+            candidate_model=base[0],
+            candidate_wave=base[1],
+        )
+        .first()
+    ):
+        return turned
     for model, wave in (base, candidate):
         pending = wave.responses.filter(model=model, status=Response.Status.PENDING)
         if not wave.frozen_at and pending.exists():
@@ -32,9 +44,9 @@ def _weeks(event: Sequence[Entry]) -> tuple[int, int]:
 
 def comparison_of(study: Study, event: Sequence[Entry]) -> Comparison | None:
     """The one that spans this change. A measure that joins the event later leaves it the same."""
-    model, (before, after) = event[0]["model"], _weeks(event)
+    model, weeks = event[0]["model"], _weeks(event)
     found = comparisons_of(study).filter(base_model__name=model, candidate_model__name=model)
-    return found.filter(base_wave__number=before, candidate_wave__number=after).first()
+    return found.filter(base_wave__number__in=weeks, candidate_wave__number__in=weeks).first()
 
 
 def can_ask_about(study: Study, event: Sequence[Entry]) -> bool:
@@ -68,5 +80,5 @@ def ask_after_alarms(study: Study, automatic_alarms: Sequence[Entry]) -> Iterato
 
 def who_will_judge(study: Study) -> str:
     if study.raters.filter(revoked_at=None, user__isnull=False).exists():
-        return "The study's raters find the pairs when they next sign in."
+        return "The study's raters find the pairs on their page; tell them that there is work."
     return f"The study has no rater yet. Invite some with: invite_rater {study.name} NAME"
