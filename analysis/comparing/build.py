@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from analysis.comparing import verdicts
 from analysis.comparing.evidence import FEWEST_PROMPTS, Evidence, all_evidence
+from analysis.comparing.people import ended_keys, outcome_for
 from analysis.comparing.question import EVERY_MEASURE, Question
 from analysis.comparing.wording import sentence
 from analysis.json_types import Entry
@@ -53,10 +54,11 @@ def build_comparison(
     _check(question, list(evidence), labels, notes)
     measures = verdicts.measure_entries(list(evidence.values()), question.margins)
     notes += [f"No verdict on {m['label']}: {m['doubt']}." for m in measures if m["doubt"]]
-    if not verdicts.tells_quality(measures):
+    people = outcome_for(question, inputs.side_by_side)
+    if not people and not verdicts.tells_quality(measures):
         notes.append(
             "Nothing here measures whether an answer is good. That takes references in the bank, "
-            "a judge, or people."
+            "a judge, or people (--ask)."
         )
     leading = verdicts.deciding(measures)[0]
     return {
@@ -70,7 +72,7 @@ def build_comparison(
             if (own := [each for each in measures if each["by"] == by])
         ],
         "measures": measures,
-        "people": None,  # the side-by-side result, where people were asked
+        **ended_keys(people, inputs.wave_names),
         "leading_measure": leading["measure"],
         "domains": [row for each in evidence.values() for row in _domains(each)],
         "prompts": _moved_most(evidence[leading["measure"]], leading),

@@ -34,6 +34,13 @@ class Command(cli.Command):
             action="store_true",
             help=f"exit with {WORSE} on worse or mixed, as a study file always does",
         )
+        add("--ask", action="store_true", help="have raters judge the answers side by side")
+        add(
+            "--ask-margin",
+            type=_steps,
+            metavar="SIZE",
+            help="with --ask: the largest mean preference that counts as none (default 0.25)",
+        )
         add(
             "--margin",
             type=_margin,
@@ -65,6 +72,8 @@ class Command(cli.Command):
 
         margins, most_missing = dict(options["margin"]), options["max_missing"]
         check_margins(margins)
+        if options["ask_margin"] and not options["ask"]:
+            raise CommandError("--ask-margin is the margin of people's preference. Add --ask.")
         paths = output_paths(options["out"]) if options["out"] else []
         if from_file := _is_file(study):
             found, notes = load_sides(Path(study), base, candidate)
@@ -75,7 +84,9 @@ class Command(cli.Command):
             found = find_study(found.name)
         else:
             found = find_study(study)
-        result = compare_sides(found, base, candidate, margins)
+        result = compare_sides(
+            found, base, candidate, margins, ask=options["ask"], ask_margin=options["ask_margin"]
+        )
         if options["fail_if_worse"] and not from_file:
             require_answers(found, [result["base"], result["candidate"]], most_missing)
         self._show(found, result, as_json=options["json"])
@@ -111,6 +122,12 @@ def _share(text: str) -> float:
     if not 0 <= (share := _number(text)) <= 1:
         raise ArgumentTypeError(f"{text!r} is not a share from 0 to 1, such as 0.05 or 5%")
     return share
+
+
+def _steps(text: str) -> float:
+    if not 0.01 <= (steps := _number(text)) < 2:
+        raise ArgumentTypeError(f"{text!r} is not from 0.01 to below 2, such as 0.25")
+    return steps
 
 
 def _number(text: str) -> float:
