@@ -47,6 +47,10 @@ def report_section(results: list[Entry], names: WaveNames) -> Blocks:
 def _findings(result: Entry, labels: tuple[str, str], name: str = "") -> Blocks:
     measures = result["measures"]
     others = [each for each in result["verdicts"] if each["by"][0] not in result["by"]]
+    if has_decided(result["people"]):
+        others = result["verdicts"]
+    elif result["people"]:
+        yield Paragraph(result["people"]["sentence"])
     yield from (Paragraph(each["sentence"]) for each in others)
     if others and result["by"] == ["people"] and result["verdict"] != "undecided":
         yield Paragraph("Where people have decided, their verdict stands.")
