@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from analysis.comparing.people import has_decided
 from analysis.comparing.question import Question
 from analysis.comparing.wording import figure
 from analysis.json_types import Entry

@@ -19,9 +19,10 @@ def section(view: View) -> Blocks:
     empty = "Nothing has been collected yet, so there is no verdict."
     canary = [each.verdict for each in view.canary]
     known = automatic or results["verdicts"] or canary
-    yield Paragraph(headline(results, canary) if known else empty, lead=True)
+    lead, by_people = headline(results, canary) if known else empty, latest_findings(results)
+    yield Paragraph(" ".join([lead, *by_people[-1:]]), lead=True)
     yield from (Paragraph(verdict["sentence"]) for verdict in automatic)
-    yield from map(Paragraph, latest_findings(results))
+    yield from map(Paragraph, by_people[:-1])
     yield from view.notes("automatic_alarms")
     if canary:
         latest = max(each.checked_at for each in view.canary)
