@@ -81,7 +81,8 @@ def _outcomes(study: Study) -> list[Notice]:
             json.dumps(["side by side", *sides_of(each).values()]),
             names.one(each.candidate_wave.number),
             sentence(each.outcome, names),
-            "comparison",
+            page="analysis:side_by_side",
+            kind="comparison",
         )
         for each in ended_comparisons(study)
     ]
