@@ -8,6 +8,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 from evaluation.design.grader_spec import REFUSED, GraderSpec
 from evaluation.design.judge_spec import JudgeSpec
 from evaluation.design.model_specs import ModelSpec
+from evaluation.design.recruiting_spec import Recruiting
 from evaluation.design.scoring_spec import Scoring
 from evaluation.design.section import Section
 
@@ -96,6 +97,7 @@ class Design(Section):
     spending: Spending = Spending()
     generation: Generation = Generation()
     rating: Rating = Rating()
+    recruiting: Recruiting = Recruiting()
     scoring: Scoring = Scoring()
     safety: Safety = Safety()
     analysis: Analysis = Field(Analysis(), validate_default=True)

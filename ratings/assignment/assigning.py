@@ -4,7 +4,7 @@ import random
 import secrets
 
 from django.db import transaction
-from django.db.models import BigIntegerField, Count, Min, QuerySet
+from django.db.models import BigIntegerField, Count, Min, Q, QuerySet
 from django.db.models.functions import Cast, Random
 from django.utils import timezone
 
@@ -16,10 +16,11 @@ from ratings.assignment.lean import draw_overlap, seats_per_response
 from ratings.assignment.spreading import ResponseSeats, spread
 from ratings.calibration.clearance import may_rate
 from ratings.calibration.rounds import advance_calibration
-from ratings.models import Task
+from ratings.models import Participant, Task
 from ratings.tasks.queue import ON_SCREEN
 
 _POSITIONS = 2**52  # all that a database's random float can tell apart
+_IN_A_BATCH = Q(rater__participant__state=Participant.State.WORKING, rater__revoked_at=None)
 
 
 @transaction.atomic
@@ -40,7 +41,7 @@ def seat_panel(study: Study) -> None:
     advance_calibration(study)
     panels = {wave: wave_panel(wave) for wave in open_waves(study)}
     for wave, panel in panels.items():
-        seats.withdraw(wave.tasks.exclude(rater__in=panel))
+        seats.withdraw(wave.tasks.exclude(rater__in=panel).exclude(_IN_A_BATCH))
     newly_seated: set[int] = set()
     for wave, panel in panels.items():
         newly_seated |= _seat_wave(wave, panel)
@@ -75,7 +76,7 @@ def open_waves(study: Study) -> QuerySet[Wave]:
 
 def wave_panel(wave: Wave) -> list[int]:
     """The ids of the raters who may be given tasks in this wave."""
-    active = wave.study.raters.filter(user__isnull=False, revoked_at=None).order_by("number")
+    active = wave.study.raters.panel().order_by("number")
     return [rater.pk for rater in may_rate(wave.study, active.exclude(excusals__wave=wave))]
 
 

@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from evaluation.models import Wave
 from ratings.assignment.lean import seats_per_response
 from ratings.assignment.spreading import ResponseSeats
-from ratings.models import Handover, Task
+from ratings.models import Handover, Participant, Task
 
 WaveSeats = dict[int, ResponseSeats]  # by response
 
@@ -36,7 +36,8 @@ def queued_elsewhere(wave: Wave) -> QuerySet[Task]:
 def read_seats(wave: Wave, by_response: WaveSeats) -> None:
     """Fill in all who hold a seat, and all who may not."""
     handed_over = Exists(Handover.objects.filter(task=OuterRef("pk")))
-    tasks = wave.tasks.exclude(state=Task.State.WITHDRAWN).annotate(extra=handed_over)
+    in_a_batch = Exists(Participant.objects.filter(rater=OuterRef("rater")))
+    tasks = wave.tasks.exclude(state=Task.State.WITHDRAWN).annotate(extra=handed_over | in_a_batch)
     for response, rater, state, shown_at, extra in tasks.values_list(
         "response", "rater", "state", "shown_at", "extra"
     ):

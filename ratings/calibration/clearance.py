@@ -39,7 +39,7 @@ def is_required(study: Study) -> bool:
 
 
 def clearance(study: Study) -> Clearance:
-    active = list(study.raters.filter(user__isnull=False, revoked_at=None).order_by("number"))
+    active = list(study.raters.panel().order_by("number"))
     cleared = may_rate(study, active)
     return Clearance(cleared, [rater for rater in active if rater not in cleared])
 

@@ -27,7 +27,7 @@ def advance_calibration(study: Study) -> None:
     """Do all that the panel and its scores now allow. `seat_panel` calls it, with the lock."""
     if not rounds_of(study).exists():
         return
-    for round_ in rounds_of(study).filter(outcome=Outcome.OPEN):
+    for round_ in rounds_of(study).filter(outcome=Outcome.OPEN, newcomer__participant=None):
         _advance(round_, clearance(study))
     current = open_set(study)
     if current is None or current.purpose != Purpose.PANEL:

@@ -33,8 +33,9 @@ def plan_set(study: Study) -> Wave | None:
 
 
 def _everyone_has_a_set(study: Study) -> bool:
-    checks = rounds_of(study).filter(purpose=Purpose.CHECK, outcome=Outcome.OPEN)
-    return 0 < len(clearance(study).waiting) == checks.count()
+    waiting = clearance(study).waiting
+    checks = rounds_of(study).filter(newcomer__in=waiting, outcome=Outcome.OPEN)
+    return 0 < len(waiting) == checks.count()
 
 
 def _purpose(study: Study) -> Purpose:

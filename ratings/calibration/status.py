@@ -117,7 +117,7 @@ def _unscored(rounds: list[CalibrationRound]) -> tuple[str, str]:
 
 
 def _newcomers(study: Study, waiting: list[Rater]) -> CalibrationStatus:
-    checks = list(rounds_of(study).filter(purpose=Purpose.CHECK, outcome=Outcome.OPEN))
+    checks = list(rounds_of(study).filter(newcomer__in=waiting, outcome=Outcome.OPEN))
     busy = [check.newcomer for check in checks]
     idle = [rater for rater in waiting if rater not in busy]
     if not idle:

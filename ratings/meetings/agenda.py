@@ -11,7 +11,7 @@ from ratings.models import Consensus, Meeting, MeetingItem, Rater, Task
 def attendees(meeting: Meeting) -> QuerySet[Rater]:
     """The raters who may take part."""
     wave = meeting.wave
-    panel = Rater.objects.filter(study=wave.study_id, revoked_at=None).exclude(user=None)
+    panel = Rater.objects.panel().filter(study=wave.study_id)
     if wave.kind == Wave.Kind.PILOT:
         # A late joiner is tested against this meeting's scores, and so must not see them.
         rated = wave.tasks.filter(state=Task.State.RATED).values("rater")

@@ -4,6 +4,7 @@ from ratings.models.calibration import CalibrationRound, CalibrationWaiver
 from ratings.models.decisions import Consensus, Waiver
 from ratings.models.meetings import Meeting, MeetingItem, Proposal
 from ratings.models.pairs import Comparison, Pair, PairComment, PairTask, Preference
+from ratings.models.recruiting import Participant, Recruitment
 from ratings.models.review import ReviewItem, SafetyReview
 from ratings.models.tasks import Comment, Rater, Rating, Task
 
@@ -26,10 +27,12 @@ __all__ = [
     "Pair",
     "PairComment",
     "PairTask",
+    "Participant",
     "Preference",
     "Proposal",
     "Rater",
     "Rating",
+    "Recruitment",
     "ReviewItem",
     "SafetyReview",
     "Task",

@@ -15,6 +15,12 @@ def random_position() -> int:
     return secrets.randbits(62)
 
 
+class RaterQuerySet(models.QuerySet["Rater"]):
+    def panel(self) -> "RaterQuerySet":
+        """The invited raters who can sign in. Recruited ones get batches, and no share."""
+        return self.filter(user__isnull=False, revoked_at=None, participant=None)
+
+
 class Rater(models.Model):
     """One person in one study. The same person in another study is another rater."""
 
@@ -28,6 +34,8 @@ class Rater(models.Model):
     simulated = models.BooleanField(default=False)
     joined_at = models.DateTimeField(default=timezone.now)
     revoked_at = models.DateTimeField(null=True)
+
+    objects = RaterQuerySet.as_manager()
 
     class Meta:
         constraints = (

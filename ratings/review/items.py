@@ -70,7 +70,7 @@ def _last_label(reviews: QuerySet[SafetyReview]) -> Label | None:
 
 def may_review(rater: Rater) -> bool:
     """A review overrides the automatic label, so it takes the same clearance as rating."""
-    return bool(may_rate(rater.study, [rater]))
+    return not hasattr(rater, "participant") and bool(may_rate(rater.study, [rater]))
 
 
 class Queue:
