@@ -7,7 +7,7 @@ from evaluation.importing.outcome import Outcome
 from evaluation.tables import Table
 from evaluation.tables.grid import Grid
 from evaluation.tables.layout import Layout
-from ratings.importing import label_studio, wide
+from ratings.importing import label_studio, one_round, wide
 from ratings.importing.numbered_raters import refuse_doubtful_raters
 from ratings.importing.table import RatingRow, import_ratings
 
@@ -15,17 +15,21 @@ from ratings.importing.table import RatingRow, import_ratings
 class Command(ImportCommand):
     help = (
         "Read ratings from a table with the columns week, model, prompt_id, rater and score, "
-        "from a sheet with a column for each rater, or from Label Studio's JSON export."
+        "from a sheet with a column for each rater or criterion, "
+        "or from Label Studio's JSON export."
     )
     brings_ratings = True
     row_type = RatingRow
     _numbered_raters: set[str]  # those of the file who may be namesakes of the study's
+    _week_assumed = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument(
-            "--raters", default="", metavar="A,B,C", help="the columns that hold a rater each"
-        )
+        shapes = parser.add_mutually_exclusive_group()
+        for flag, each in (("--raters", "rater"), ("--criteria", "criterion")):
+            shapes.add_argument(
+                flag, default="", metavar="A,B,C", help=f"the columns that hold a {each} each"
+            )
         users = parser.add_mutually_exclusive_group()
         users.add_argument(
             "--rater-prefix",
@@ -47,11 +51,21 @@ class Command(ImportCommand):
         self._numbered_raters = set()
         if options["rater_prefix"]:
             raise UserError("--rater-prefix is only for Label Studio's JSON export. Leave it out.")
-        raters = [name.strip() for name in options["raters"].split(",") if name.strip()]
-        if not raters:
+        raters, criteria = (
+            [name.strip() for name in options[flag].split(",") if name.strip()]
+            for flag in ("raters", "criteria")
+        )
+        if not (raters or criteria):
             label_studio.refuse_flat_export(grid, layout)
-        return wide.lengthen(grid, layout, raters)
+        self._week_assumed = one_round.lacks_week(grid, layout)
+        if self._week_assumed:
+            grid = one_round.in_first_week(grid)
+        return wide.lengthen(grid, layout, raters, criteria)
 
     def store(self, name: str, table: Table[RatingRow], **options: Any) -> Outcome:
         refuse_doubtful_raters(name, table.rows, self._numbered_raters)
-        return import_ratings(name, table, **options)
+        doubtful = self._week_assumed and one_round.has_a_round(name)
+        outcome = import_ratings(name, table, **options)
+        if doubtful and any(outcome.added.values()):  # the same file again does no harm
+            raise one_round.week_needed(name)
+        return outcome
