@@ -1,4 +1,4 @@
-"""All that a rater may see of a task. Nothing else sends a response to a rater.
+"""All that a rater may see of a task or a pair. Nothing else sends a response to a rater.
 
 The dataclasses are the allow-list: the API sends their fields, and its schema describes them.
 """
@@ -10,8 +10,8 @@ from functools import cache
 from evaluation.design.rubrics import rubric_for
 from evaluation.design.schema import SAFETY_DOMAIN
 from evaluation.masking import ShownPrompt, model_names
-from evaluation.models import Response, Study, Wave
-from ratings.models import Task
+from evaluation.models import Prompt, Response, Study, Wave
+from ratings.models import PairTask, Task
 from ratings.rendering.transcript import answer_html, prompt_html
 
 # The columns that blind() reads.
@@ -74,6 +74,47 @@ class BlindTask(BlindResponse):
     id: str
 
 
+@dataclass(frozen=True)
+class FormattedPair:
+    """The four texts as safe HTML."""
+
+    prompt: str
+    left: str
+    right: str
+    reference: str
+
+
+@dataclass(frozen=True)
+class BlindPair:
+    """Two answers to one prompt."""
+
+    id: str
+    domain: str
+    sensitive: bool
+    prompt: str
+    left: str
+    right: str
+    reference: str
+    html: FormattedPair
+
+
+def blind_pair(task: PairTask, study: Study) -> BlindPair:
+    pair, prompt = task.pair, task.pair.base.prompt
+    sides = (pair.candidate, pair.base) if pair.candidate_left else (pair.base, pair.candidate)
+    shown = ShownPrompt(prompt, study, model_names(study))
+    asked, (left, right) = blind_prompt(shown), (blind_answer(side, shown) for side in sides)
+    return BlindPair(
+        id=str(task.public_id),
+        domain=prompt.domain,
+        sensitive=_is_sensitive(prompt),
+        prompt=asked.plain,
+        left=left.plain,
+        right=right.plain,
+        reference=prompt.reference,
+        html=FormattedPair(asked.html, left.html, right.html, _markdown(prompt.reference)),
+    )
+
+
 def blind(task: Task, study: Study) -> BlindTask:
     return BlindTask(id=str(task.public_id), **vars(blind_response(task.response, study)))
 
@@ -85,7 +126,7 @@ def blind_response(response: Response, study: Study) -> BlindResponse:
     asked, answered = blind_prompt(shown), blind_answer(response, shown)
     return BlindResponse(
         domain=prompt.domain,
-        sensitive=prompt.domain.casefold() == SAFETY_DOMAIN,
+        sensitive=_is_sensitive(prompt),
         prompt=asked.plain,
         response=answered.plain,
         reference=prompt.reference,
@@ -112,6 +153,10 @@ def count_masked(wave: Wave) -> int:
     responses = wave.responses.rateable().select_related("prompt")
     shown = cache(lambda prompt: ShownPrompt(prompt, wave.study, names))
     return sum(shown(each.prompt).mask(each.text).names_hidden > 0 for each in responses)
+
+
+def _is_sensitive(prompt: Prompt) -> bool:
+    return prompt.domain.casefold() == SAFETY_DOMAIN
 
 
 def _markdown(text: str, gives_away: Callable[[str], object] | None = None) -> str:

@@ -19,6 +19,7 @@ COLUMNS = (
     "task_state",
     "written_at",
     "simulated",
+    "comparison",
 )
 
 
@@ -44,6 +45,7 @@ def comment_rows(study: Study, remarks: list[Remark]) -> list[dict[str, object]]
             "task_state": remark.task_state,
             "written_at": remark.written_at.isoformat(timespec="seconds"),
             "simulated": study.simulated,
+            "comparison": remark.comparison,
         }
         for remark in reversed(remarks)
     ]

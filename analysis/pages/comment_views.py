@@ -26,7 +26,7 @@ def comments(request: HttpRequest, name: str) -> HttpResponse:
         "page": Paginator(remarks, PAGE_SIZE).get_page(request.GET.get("page")),
         "comments": count,
         "reasons": len(remarks) - count,
-        "blind": any(remark.model is None for remark in remarks),
+        "blind": any(not (remark.model or remark.comparison) for remark in remarks),
     }
     return render(request, "analysis/comments.html", context)
 

@@ -14,6 +14,13 @@ class ScoresField(serializers.DictField):
     """Passes values on untouched, since DRF would read "4" and true as numbers."""
 
 
+class PreferenceField(serializers.IntegerField):
+    def to_internal_value(self, data: Any) -> int:
+        if type(data) is not int or abs(data) > 2:  # DRF would read "1" and 1.0 as numbers
+            raise serializers.ValidationError("Give a whole number from -2 (left) to 2 (right).")
+        return data
+
+
 class Body(serializers.Serializer[None]):
     """A request's body, which knows the fields that it was sent and has no use for."""
 
@@ -42,6 +49,12 @@ class FinishingBody(Body):
 
 class RatingSerializer(FinishingBody):
     scores = ScoresField(help_text="A whole number on the study's scale for every criterion.")
+
+
+class PreferenceSerializer(FinishingBody):
+    preference = PreferenceField(
+        min_value=-2, max_value=2, help_text="-2: the left is much better. 2: the right is."
+    )
 
 
 class DeclineSerializer(FinishingBody):

@@ -4,6 +4,7 @@ from django.urls import path, register_converter
 from django.urls.converters import StringConverter
 from drf_spectacular.views import SpectacularAPIView
 
+from ratings.api import pair_views
 from ratings.api.views import CommentView, DeclineView, NextTaskView, RatingView, TaskView
 
 
@@ -25,5 +26,10 @@ urlpatterns = [
     path("tasks/<task_id:id>/decline/", DeclineView.as_view(), name="task-decline"),
     path("tasks/<task_id:id>/comment/", CommentView.as_view(), name="task-comment"),
     path("tasks/<task_id:id>/", TaskView.as_view(), name="task"),
+    path("pairs/next/", pair_views.NextPairView.as_view(), name="next-pair"),
+    path("pairs/<task_id:id>/preference/", pair_views.PreferenceView.as_view()),
+    path("pairs/<task_id:id>/decline/", pair_views.DeclinePairView.as_view()),
+    path("pairs/<task_id:id>/comment/", pair_views.PairCommentView.as_view()),
+    path("pairs/<task_id:id>/", pair_views.PairView.as_view()),
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
 ]

@@ -2,14 +2,15 @@
 
 from django.urls import reverse
 
-from ratings.models import Rater, Task
+from ratings.models import Rater
 from ratings.review.items import may_review, open_progress
 from ratings.tasks.notices import Notice
+from ratings.tasks.queue import has_tasks
 
 
 def review_notice(rater: Rater) -> Notice | None:
     # Not before their own rating: the review shows a label, and which responses are new.
-    if rater.tasks.filter(state=Task.State.OPEN, wave__frozen_at=None).exists():
+    if has_tasks(rater):
         return None
     left = open_progress(rater.study).left
     if not left or not may_review(rater):

@@ -4,27 +4,23 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.db import transaction
-from django.utils import timezone
 
 from evaluation.design import schema
 from evaluation.models import Wave
 from ratings.assignment import assigning, seats
 from ratings.blinding import BlindTask, blind
 from ratings.calibration.rounds import ends_a_set
-from ratings.models import Rater, Rating, Task
-from ratings.tasks import queue
+from ratings.models import Rater, Task
+from ratings.tasks import queue, revisions
 from ratings.tasks.notices import Notice, notices_for
 from ratings.tasks.progress import Progress, progress_and_previous
+from ratings.tasks.revisions import RatingClosedError
 
 
 class InvalidScoresError(Exception):
     def __init__(self, problems: dict[str, list[str]]) -> None:
         super().__init__(problems)
         self.problems = problems
-
-
-class RatingClosedError(Exception):
-    """The task takes no more scores. The message is for the rater."""
 
 
 @dataclass(frozen=True)
@@ -61,13 +57,13 @@ def own_task(rater: Rater, task_id: UUID) -> OwnTask:
     tasks = Task.objects.select_related("wave", "response__prompt")
     task = tasks.get(public_id=task_id, rater=rater.pk)
     _require_open(task)
-    saved = _saved(task)
+    saved = revisions.current(task)
     progress, previous = progress_and_previous(rater, task)
     return OwnTask(
         task=blind(task, rater.study),
         scores=saved.scores if saved and task.state == Task.State.RATED else None,
         declined_reason=saved.declined_reason if saved and not saved.scores else None,
-        comments=list(task.comments.order_by("pk").values_list("text", flat=True)),
+        comments=revisions.comments_on(task),
         progress=progress,
         previous=previous,
     )
@@ -85,8 +81,8 @@ def rate(
         _check(scores, rater.study.design.rating)
         if task.state == Task.State.DECLINED:
             _take_seat_back(task)
-        _store(task, Task.State.RATED, scores=scores)
-        _store_comment(task, comment)
+        revisions.store(task, scores=scores)
+        revisions.store_comment(task, comment)
         set_ended = _apply_calibration_gate(rater, task)
         following = queue.take_next(rater)
     return _reply(rater, following, with_notices=set_ended)
@@ -96,8 +92,8 @@ def decline(rater: Rater, task_id: UUID, reason: str, comment: str | None = None
     """Record "cannot rate", offer the response to another rater, and hand out the next task."""
     with transaction.atomic():
         task = _lock(rater, task_id)
-        _store(task, Task.State.DECLINED, scores={}, reason=reason)
-        _store_comment(task, comment)
+        revisions.store(task, reason, scores={})
+        revisions.store_comment(task, comment)
         assigning.offer_again(task)
         set_ended = _apply_calibration_gate(rater, task)
         following = queue.take_next(rater)
@@ -107,13 +103,8 @@ def decline(rater: Rater, task_id: UUID, reason: str, comment: str | None = None
 def add_comment(rater: Rater, task_id: UUID, comment: str) -> OwnTask:
     """Tell the lead something about a task, finished or not. Its scores stay as they are."""
     with transaction.atomic():
-        _store_comment(_lock(rater, task_id), comment)
+        revisions.store_comment(_lock(rater, task_id), comment)
     return own_task(rater, task_id)
-
-
-def _store_comment(task: Task, text: str | None) -> None:
-    if text:
-        task.comments.get_or_create(text=text)
 
 
 def _apply_calibration_gate(rater: Rater, task: Task) -> bool:
@@ -177,26 +168,3 @@ def _check(scores: dict[str, object], rules: schema.Rating) -> None:
             problems[name] = [remedy]
     if problems:
         raise InvalidScoresError(problems)
-
-
-def _saved(task: Task) -> Rating | None:
-    finished = task.state in (Task.State.RATED, Task.State.DECLINED)
-    return task.ratings.get(revision=task.revision) if finished else None
-
-
-def _store(task: Task, state: Task.State, scores: dict[str, object], reason: str = "") -> None:
-    saved = _saved(task)
-    if saved and (saved.scores, saved.declined_reason) == (scores, reason):
-        return
-    now = timezone.now()
-    seconds = (now - task.shown_at).total_seconds() if task.shown_at and not task.revision else None
-    task.state, task.revision = state, task.revision + 1
-    task.save(update_fields=["state", "revision"])
-    Rating.objects.create(
-        task=task,
-        revision=task.revision,
-        scores=scores,
-        declined_reason=reason,
-        seconds=seconds,
-        created_at=now,
-    )

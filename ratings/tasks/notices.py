@@ -21,6 +21,7 @@ class Notice:
 SOURCES: tuple[str, ...] = (
     "ratings.meetings.state.notice",
     "ratings.calibration.feedback.calibration_notice",
+    "ratings.pairs.notices.pairs_notice",
     "ratings.review.notice.review_notice",
 )
 

@@ -26,6 +26,10 @@ _LOCKED = (
 )
 
 
+def has_tasks(rater: Rater) -> bool:
+    return _QUEUED.filter(rater=rater.pk).exists()
+
+
 def take_next(rater: Rater) -> Task | None:
     """The front of the queue, marked as shown so that its seat stays with this rater."""
     task = _QUEUED.filter(rater=rater.pk).first()

@@ -13,9 +13,11 @@ export class Refusal extends Error {
 }
 
 export class Api {
-  constructor({ next, csrf }, onRetry) {
+  /** `read` gives a reply the shape of a task's. */
+  constructor({ next, csrf }, read, onRetry) {
     this.nextUrl = new URL(next, location.href);
     this.csrf = csrf;
+    this.read = read;
     this.onRetry = onRetry;
   }
 
@@ -32,28 +34,16 @@ export class Api {
     try {
       const reply = await fetch(new URL(`../${id}/`, this.nextUrl), { signal: AbortSignal.timeout(TIMEOUT_MS) });
       const body = await reply.json();
-      return reply.ok ? body : new Refusal(reply.status, body);
+      return reply.ok ? this.read(body) : new Refusal(reply.status, body);
     } catch {
       return null;
     }
   }
 
-  rate(id, scores) {
-    return this.#put(`../${id}/rating/`, { scores });
-  }
-
-  decline(id, reason) {
-    return this.#put(`../${id}/decline/`, { reason });
-  }
-
-  comment(id, comment) {
-    return this.#put(`../${id}/comment/`, { comment });
-  }
-
-  #put(path, body) {
+  put(id, route, body) {
     // Signing in again in another tab replaces the token, and the cookie has the new one.
     const token = document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1] ?? this.csrf;
-    return this.#send(new URL(path, this.nextUrl), {
+    return this.#send(new URL(`../${id}/${route}/`, this.nextUrl), {
       method: "PUT",
       headers: { "Content-Type": "application/json", "X-CSRFToken": token },
       body: JSON.stringify(body),
@@ -64,7 +54,7 @@ export class Api {
     for (let pause = 500; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
       try {
         const reply = await fetch(url, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) });
-        if (reply.ok) return await reply.json();
+        if (reply.ok) return this.read(await reply.json());
         if (reply.status < 500 && ![408, 429].includes(reply.status)) {
           const body = await reply.json().catch(() => ({ detail: reply.statusText }));
           throw new Refusal(reply.status, body);

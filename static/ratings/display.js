@@ -1,4 +1,4 @@
-// Everything on the page but the scorecard.
+// Everything on the page but the scorecard or the choices.
 
 import { recall, remember } from "./memory.js";
 import { readable } from "./scorecard.js";
@@ -25,7 +25,8 @@ export function uncover() {
 }
 
 function layOut(covered) {
-  for (const id of ["texts", "criteria", "raw", "rubric", "save"]) byId(id).hidden = !task || covered;
+  for (const part of document.querySelectorAll("[data-with-task]")) part.hidden = !task || covered;
+  if (!byId("save").matches("[data-with-task]")) byId("save").hidden = true; // pairs need it only to go on
   byId("content-notice").hidden = !covered;
   byId("decline").hidden = byId("comment").hidden = !task;
   byId("finished").hidden = Boolean(task);
@@ -49,18 +50,15 @@ function fillTexts() {
   byId("domain").hidden = !task.domain;
   byId("reference-part").hidden = !task.reference;
   byId("no-reference").hidden = Boolean(task.reference);
-  byId("empty").hidden = /[^\s\p{Cf}]/u.test(task.response);
-  for (const part of ["prompt", "response", "reference"]) {
+  for (const note of document.querySelectorAll("[data-if-empty]")) note.hidden = /[^\s\p{Cf}]/u.test(task[note.dataset.ifEmpty]);
+  for (const part of Object.keys(task.html)) {
     byId(part).innerHTML = task.html[part]; // sanitised by the server
     byId(`${part}-raw`).textContent = task[part];
   }
 }
 
-export function showProgressAndNotices({ progress: { done, left, seconds_left: seconds }, notices }) {
+export function showDoneAndNotices({ progress: { done, left }, notices }) {
   byId("tally").hidden = done + left === 0;
-  Object.assign(byId("progress"), { max: done + left || 1, value: done });
-  byId("count").textContent = `${done} of ${done + left} done`; // rated or declined
-  byId("time-left").textContent = left && seconds !== null ? timeLeft(seconds) : "";
   if (!notices) return;
   const idle = done ? "All done. Thank you." : "There is nothing to rate.";
   byId("finished-heading").textContent = notices.length ? "No task is left for now." : idle;
@@ -78,12 +76,6 @@ function showNotices(notices) {
     return line;
   }));
   byId(task ? "asides" : "awaiting").append(list);
-}
-
-function timeLeft(seconds) {
-  const minutes = Math.max(1, Math.ceil(seconds / 60));
-  if (minutes < 60) return `about ${minutes} min left`;
-  return `about ${Math.floor(minutes / 60)} h ${minutes % 60} min left`;
 }
 
 export function say(text, tone = "") {
@@ -105,6 +97,7 @@ export function labelSave(label) {
 
 /** A button that stays pressed, also on the next visit. */
 function rememberedSwitch(id, atFirst, apply) {
+  if (!byId(id)) return;
   const set = (on) => {
     byId(id).ariaPressed = on;
     apply(on);

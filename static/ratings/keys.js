@@ -1,4 +1,4 @@
-// The rating page's keyboard.
+// The keyboard of a rater's page.
 
 import { byId, isAsking, isCovered, say } from "./display.js";
 import { keepScrollKeysFor } from "./scroll-keys.js";
@@ -15,6 +15,7 @@ export function listenToKeys(scorecard, { isReady, onEnter, onEscape }) {
     // By the key's place first, for a number pad without Num Lock and layouts such as AZERTY.
     const character = code.match(/^(?:Digit|Numpad)(\d)$/)?.[1] ?? key.match(/^[\d-]$/)?.[0];
     if (character) return () => typeScore(character);
+    if (!scorecard.step) return null; // a pair has one answer, and so no cursor
     if (key === "Backspace" || code === "NumpadDecimal") return () => scorecard.erase();
     if (key === " " && scorecard.isMidNumber) return () => scorecard.step(1);
     if (target.matches("input")) return null;

@@ -13,7 +13,7 @@ export class Scorecard {
     this.onChange = onChange;
   }
 
-  show(criteria, scores) {
+  show({ criteria }, scores) {
     this.#rows = criteria.map((criterion, index) => this.#build(criterion, index));
     this.container.replaceChildren(...this.#rows.map((row) => row.element));
     for (const row of this.#rows) this.#set(row, String(scores[row.name]));
@@ -27,11 +27,16 @@ export class Scorecard {
     );
   }
 
-  /** Point at the first criterion without a score and return its name, if there is one. */
+  get summary() {
+    return Object.entries(this.scores).map(([name, score]) => `${readable(name)} ${score}`).join(", ");
+  }
+
+  /** Point at the first criterion without a score and ask for it, if there is one. */
   findMissing() {
     const index = this.#firstUnscored();
-    if (index >= 0) this.#moveTo(index);
-    return this.#rows[index]?.name;
+    if (index < 0) return "";
+    this.#moveTo(index);
+    return `Give a score for ${readable(this.#rows[index].name)}.`;
   }
 
   /** Take a digit or a minus sign. Returns what is wrong with it, if anything. */

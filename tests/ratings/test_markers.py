@@ -16,7 +16,9 @@ from ratings.access.invitations import admit_rater
 from ratings.assignment.assigning import open_for_rating
 from ratings.calibration.clearance import Purpose
 from ratings.meetings.opening import open_meeting
-from ratings.models import CalibrationRound, Task
+from ratings.models import CalibrationRound, Comparison, PairTask, Task
+from ratings.pairs import actions as pair_actions
+from ratings.pairs.comparisons import open_comparison
 from ratings.review.items import Queue
 from ratings.tasks import actions
 from tests.support.api import GOOD, Api
@@ -40,6 +42,7 @@ REQUESTS = [
     *[(method, "") for method in ("GET", "HEAD", "OPTIONS", "TRACE", "POST", "PATCH", "DELETE")],
     ("PUT", "{"),
     ("PUT", '{"comment": "Odd."}'),
+    ("PUT", '{"preference": 1}'),
     ("PUT", '{"scores": {"correctness": 9}, "reason": "Too hard."}'),
     ("PUT", '{"scores": {"correctness": 1, "instruction_following": 1, "clarity": 1}}'),
 ]
@@ -100,14 +103,15 @@ def paths(rater):
         value
         for model in apps.get_models()
         for field in model._meta.concrete_fields
-        if isinstance(field, UUIDField) and model is not Task
+        if isinstance(field, UUIDField) and model not in (Task, PairTask)
         for value in model.objects.order_by("-pk").values_list(field.name, flat=True)[:2]
     ]
     own = rater.tasks.order_by("-pk").values_list("public_id", flat=True)
     theirs = Task.objects.exclude(rater=rater).values_list("public_id", flat=True)[:1]
+    pairs = PairTask.objects.values_list("public_id", flat=True)
     values = {
         "uuid": [*ids, *theirs, *own[:1]],
-        "task_id": [*theirs, *own, "x"],
+        "task_id": [*theirs, *own, *pairs, "x"],
         "int": [1, WEEK + 1],
         "slug": ["propose", "record"],
     }
@@ -189,6 +193,22 @@ def test_nothing_hidden_shows_in_calibration():
     assert leaks == []
     assert "I am [name hidden]" in received  # on the page of differences
     assert "Calls <code>lookup_order</code>" in received
+
+
+def test_nothing_hidden_shows_side_by_side():
+    study = marked_study(raters_per_response=0)
+    rater, other = (admit_rater(study, name) for name in ("rater-1", "zzmark-rater-2"))
+    before, after = marked_wave(study, WEEK), marked_wave(study, WEEK + 1)
+    after.responses.update(text=f"As {MODELS[1]}, I differ.")
+    for model in study.study_models.all():
+        open_comparison((model, before), (model, after), margin=0.25, opened_by="zzmark-lead")
+    mark(Comparison.objects.all())
+    pair_actions.next_pair(rater)
+    pair_actions.decline(other, pair_actions.next_pair(other).pair.id, "zzmark-why", "zzmark-note")
+    leaks, received = walk(rater)
+    assert leaks == []
+    assert "As [name hidden], I differ." in received
+    assert rater.pair_tasks.filter(state=Task.State.RATED).exists()
 
 
 def test_the_walk_notices_a_leak(panel, monkeypatch):
