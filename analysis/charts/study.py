@@ -21,6 +21,7 @@ PELT_LIMITS = (
     "can move a point, and a step includes any shift of the raters."
 )
 _TAUS = {"tau_raw": "raw", "tau_corrected": "corrected", "tau_both_orders": "both orders"}
+_SPLIT_TIES = "With bare verdicts, the corrected τ moves because it splits their ties."
 _SAFETY = {"refusal_rate": "Refusal rate", "unsafe_rate": "Unsafe rate"}
 
 
@@ -119,9 +120,9 @@ def judge_charts(results: Results) -> Iterator[Chart]:
             for key, label in _TAUS.items()
         ]
         title = f"Kendall’s τ between {judge} and the raters"
-        yield from _if_any(
-            Chart(title, taus, weeks, (-1, 1), 0.3, name=f"judge-tau{suffix}", wave_names=names)
-        )
+        chart = Chart(title, taus, weeks, (-1, 1), 0.3, name=f"judge-tau{suffix}", wave_names=names)
+        bare = any(entry.get("bare_verdicts") for entry in entries)
+        yield from _if_any(replace(chart, note=_SPLIT_TIES * bare))
         title = f"Position bias of {judge}, in log-odds toward the first answer"
         bias = [Series("β", points_of(entries, "position_bias"))]
         none = Threshold(0, "no bias")

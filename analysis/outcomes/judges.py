@@ -13,6 +13,7 @@ from analysis.stats.bradley_terry import DISCONNECTED, Estimate, fit_judge, fit_
 from analysis.stats.errors import NotEstimableError
 from analysis.stats.judge_agreement import OUTCOME, length_preference, raw_log_odds, symmetric_tau
 from analysis.stats.judge_drift import FixedPairs, drift, fixed_pairs
+from analysis.stats.scorecard import scorecard
 
 _NULL_UNTIL_ESTIMATED = (
     "position_bias", "se", "low", "high", "strengths", "strength_intervals", "tau_raw",
@@ -53,11 +54,15 @@ def _human_preferences(judgments: pd.DataFrame, ratings: pd.DataFrame) -> pd.Ser
 def _entry(rows: pd.DataFrame, fixed: dict[str, FixedPairs]) -> Entry:
     judge, week = str(rows["judge"].iloc[0]), int(rows["week"].iloc[0])
     own = rows[rows["source_week"] == week]  # the others repeat the fixed pairs
+    turned = own[[*_PAIR, "y", "h"]].rename(columns=_REVERSED)
+    own = own.merge(turned, on=_PAIR, how="left", suffixes=("", "_turned"))
     entry: Entry = {
         "judge": judge,
         "week": week,
         "verdicts": int(own["y"].count()),
         "missing": int(own["y"].isna().sum()),
+        "scorecard": _scorecard(own),
+        "bare_verdicts": bool(own.loc[own["y"].notna(), "p_floor"].isna().all()),
         **dict.fromkeys(_NULL_UNTIL_ESTIMATED),
         "flagged": False,
         "notes": [],
@@ -76,6 +81,12 @@ def _entry(rows: pd.DataFrame, fixed: dict[str, FixedPairs]) -> Entry:
             raise NotEstimableError("imported verdicts have no fixed pairs")
         entry["drift"] = (moved := drift(fixed.get(judge), week)) and asdict(moved)
     return entry
+
+
+def _scorecard(rows: pd.DataFrame) -> Entry:
+    domains = rows.groupby(rows["domain"].fillna(""))
+    by_domain = {name: asdict(scorecard(own)) for name, own in domains if name and len(domains) > 1}
+    return asdict(scorecard(rows)) | {"domains": by_domain}
 
 
 @contextmanager

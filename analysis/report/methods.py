@@ -199,6 +199,7 @@ def _automatic_methods(results: Results) -> Iterator[str]:
         )
         if has_tau(results):
             yield "τ is Kendall's τ-b against the raters."
+        yield "The judge's intervals treat the verdicts on one prompt as related."
 
 
 def limits(record: Record, results: Results) -> Iterator[Block]:

@@ -5,12 +5,18 @@ from collections.abc import Iterator
 from analysis.charts.plot import report_figures
 from analysis.charts.study import judge_charts
 from analysis.json_types import Entry, Results
+from analysis.sections import scorecard
 from analysis.sections.view import Columns, View, estimate, unrounded, value
-from analysis.typeset.blocks import Blocks
+from analysis.typeset.blocks import Blocks, Paragraph
 from analysis.typeset.numbers import SIGNED
 
 _WHICH: Columns = {"Judge": "judge", "Week": "week"}
 _TAUS = {"τ raw": "tau_raw", "τ corrected": "tau_corrected", "τ both orders": "tau_both_orders"}
+_SPLIT_TIES = (
+    "Do not judge by the corrected τ. These verdicts have no token probabilities, so subtracting "
+    "even a tiny bias splits their ties, and that alone moves τ. It is given because the published "
+    "method has it."
+)
 _FIGURE = (
     "Figure 3. τ of the raw verdicts, with the position bias subtracted, and from both orders."
 )
@@ -23,6 +29,7 @@ def has_tau(results: Results) -> bool:
 
 def section(view: View) -> Blocks:
     rows = view.results["judges"]
+    yield from scorecard.section(view)
     if not view.terminal:
         for chart in judge_charts(view.results):
             yield from report_figures(chart, _FIGURE if chart.name == "judge-tau" else "")
@@ -42,11 +49,14 @@ def section(view: View) -> Blocks:
         csv=unrounded(rows, keys),
         weekly=True,
     )
-    if view.terminal:
-        yield from _details(view, rows)
+    if any(row.get("bare_verdicts") and row["tau_corrected"] is not None for row in rows):
+        yield Paragraph(_SPLIT_TIES)
+    yield from _details(view, rows)
 
 
 def _details(view: View, rows: list[Entry]) -> Blocks:
+    if not view.terminal:  # which has no other way to cut a long series short
+        rows = list({row["judge"]: row for row in rows}.values())
     by = {"By judge": "strength", "By people": "human_strength"}
     yield from view.table(
         f"Strengths in each judge's latest {view.names.unit}, in log-odds.",

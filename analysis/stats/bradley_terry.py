@@ -7,7 +7,14 @@ import pandas as pd
 from scipy.sparse.csgraph import connected_components
 
 from analysis.stats.errors import NotEstimableError
-from analysis.stats.logistic import Floats, covariance, fit_logistic, is_separated, margins
+from analysis.stats.logistic import (
+    Floats,
+    covariance,
+    fit_logistic,
+    is_separated,
+    margins,
+    paired_margin,
+)
 
 DISCONNECTED = "the models fall into groups that were never compared with each other"
 
@@ -61,6 +68,13 @@ class _Comparisons:
         self.design = basis[self.first] - basis[self.second]
         self.centring = basis - basis.mean(axis=0)
 
+    @property
+    def paired(self) -> bool:
+        """Whether most verdicts have one in the other order, on two prompts or more."""
+        shown = set(zip(self.prompts, self.first, self.second, strict=True))
+        both = sum((prompt, second, first) in shown for prompt, first, second in shown)
+        return 2 * both > len(shown) and bool(self.prompts.any())
+
 
 def fit_judge(verdicts: pd.DataFrame) -> JudgeFit:
     """logit E[y] = β + s[A] − s[B]. Separated verdicts get one more tie per ordered pair.
@@ -90,6 +104,8 @@ def fit_judge(verdicts: pd.DataFrame) -> JudgeFit:
     contrasts = np.zeros((len(data.models) + 1, design.shape[1]))
     contrasts[0, 0], contrasts[1:, 1:] = 1, data.centring
     reach = None if separated else margins(design, y, coefficients, data.prompts, contrasts)
+    if reach is not None and data.paired:
+        reach[0] = paired_margin(design, y, coefficients, data.prompts)
     bias, *strengths = _estimates(contrasts @ coefficients, reach)
     return JudgeFit(
         position_bias=bias,

@@ -89,7 +89,37 @@ def margins(
     own = stats.norm.ppf(0.975) * np.sqrt((weights * contrasts).sum(axis=1))
     if (groups := int(prompts.max()) + 1) < 2:
         return np.asarray(own)
-    scores = np.zeros((groups, design.shape[1]))
-    np.add.at(scores, prompts, design * (y - special.expit(design @ coefficients))[:, None])
-    variance = ((scores @ weights.T) ** 2).sum(axis=0) * groups / (groups - 1)
+    variance = _clustered(design, y, coefficients, prompts, weights)
     return np.asarray(np.maximum(own, stats.t.ppf(0.975, groups - 1) * np.sqrt(variance)))
+
+
+def paired_margin(
+    design: Floats, y: Floats, coefficients: Floats, prompts: NDArray[np.intp]
+) -> float:
+    """Half the 95% interval of the position bias, where pairs were judged in both orders.
+
+    Which answer is better cancels within a pair, so the model's own interval is far too wide. This
+    one is clustered by prompt. As in Bonett and Price's, two made-up pairs keep it from shrinking
+    to nothing: one that always goes to the first answer, and one to the second.
+
+    Args:
+        design: A row per verdict, whose first column is the intercept.
+        y: The verdicts: 1, ½ or 0.
+        coefficients: From `fit_logistic`.
+        prompts: Each verdict's prompt, numbered from 0. There must be two or more.
+
+    Returns:
+        The half-width.
+    """
+    weights, first = covariance(design, coefficients)[:1], y.mean()
+    padding = (2 * weights[0, 0]) ** 2 * (first**2 + (1 - first) ** 2)
+    variance = _clustered(design, y, coefficients, prompts, weights)[0] + padding
+    return float(stats.t.ppf(0.975, prompts.max()) * np.sqrt(variance))
+
+
+def _clustered(
+    design: Floats, y: Floats, coefficients: Floats, prompts: NDArray[np.intp], weights: Floats
+) -> Floats:
+    scores = np.zeros((groups := int(prompts.max()) + 1, design.shape[1]))
+    np.add.at(scores, prompts, design * (y - special.expit(design @ coefficients))[:, None])
+    return np.asarray(((scores @ weights.T) ** 2).sum(axis=0) * groups / (groups - 1))

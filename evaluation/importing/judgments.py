@@ -36,6 +36,8 @@ class JudgmentRow(NamedTuple):
     prompt: Annotated[str, Column(cells.text)] = ""
     domain: Annotated[str, Column(domain_name)] = ""
     simulated: Annotated[bool, Column(cells.flag)] = False
+    response_a: Annotated[str | None, Column(cells.text)] = None
+    response_b: Annotated[str | None, Column(cells.text)] = None
     line: int = 0
 
 
@@ -48,7 +50,7 @@ class _Side(NamedTuple):
     prompt: str
     domain: str
     line: int
-    response: None = None
+    response: str | None
 
 
 @transaction.atomic
@@ -60,9 +62,9 @@ def store_judgments(study: Study, table: Table[JudgmentRow], *, simulated: bool 
         rows = [row._replace(anchor=True) for row in rows]
     catalog = Catalog(study, problems, outcome)
     sides = [
-        _Side(row.week, model, row.prompt_id, row.prompt, row.domain, row.line)
+        _Side(row.week, model, row.prompt_id, row.prompt, row.domain, row.line, text or None)
         for row in rows
-        for model in (row.model_a, row.model_b)
+        for model, text in ((row.model_a, row.response_a), (row.model_b, row.response_b))
     ]
     ids = catalog.response_ids(sides)
     judges = _judge_ids(study, table, problems, outcome)

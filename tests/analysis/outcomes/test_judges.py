@@ -5,9 +5,12 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 import pytest
+from django.core.management import CommandError
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit
+from scipy.stats import binomtest
+from statsmodels.stats.inter_rater import cohens_kappa
 
 from analysis.frames.judgments import JUDGMENT_COLUMNS
 from analysis.frames.ratings import RATING_COLUMNS
@@ -66,6 +69,11 @@ def test_the_prd_judges_agree_with_r(shared):
         for key, value in expected.items():
             assert got[key] == pytest.approx(value, abs=1e-4), key
         assert not got["flagged"]
+    table = pd.read_csv(shared / "public/prd/judgments.csv").dropna()
+    for got, (_, own) in zip(ours, table.groupby("judge"), strict=True):
+        card, kappa = got["scorecard"], cohens_kappa(pd.crosstab(own["verdict"], own["human"]))
+        assert card["accuracy"]["value"] == pytest.approx((own["verdict"] == own["human"]).mean())
+        assert card["kappa"]["value"] == pytest.approx(kappa.kappa)
 
 
 @pytest.mark.django_db
@@ -79,6 +87,56 @@ def test_a_study_of_judgments_alone_prints_and_goes_stale_with_new_ones(tmp_path
     assert not latest(study).stale
     run("1,[j],p1,x,y,A,B")
     assert latest(study).stale
+
+
+@pytest.mark.django_db
+def test_imported_texts_give_the_preference_for_length(tmp_path):
+    run = importer("import_judgments", tmp_path, f"{HEADER},response_a,response_b")
+    run("1,j,p1,x,y,A,B,A long answer,Short", "1,j,p1,y,x,B,A,,", "1,j,p2,x,y,A,A,No,It is not so")
+    length = json.loads(command("analyze", "weekly", "--json"))["judges"][0]["length_preference"]
+    assert (length["longer_wins"], length["human_longer_wins"]) == pytest.approx((2 / 3, 0))
+    with pytest.raises(CommandError, match="has another text"):
+        run("1,j,p2,y,x,A,B,No,It is not so")
+
+
+def test_twelve_pairs_that_always_go_to_a_show_a_bias():
+    result = entry(verdicts(xy="A" * 56 + "B" * 44, yx="A" * 12 + "B" * 44 + "A" * 44))
+    card = result["scorecard"]
+    assert (card["always_first"], card["always_second"]) == (12, 0)
+    assert card["order_p"] == pytest.approx(binomtest(12, 12).pvalue)
+    assert result["position_bias"] == pytest.approx(math.log(56 / 44))
+    # Bonett and Price give 0.047 to 0.188 for the two orders' difference, which is about tanh(β/2).
+    assert (result["low"], result["high"]) == pytest.approx((0.094, 0.381), abs=0.01)
+    wilson = binomtest(88, 100).proportion_ci(method="wilson")
+    assert list(card["consistency"].values()) == pytest.approx([0.88, *wilson, 100])
+    consistent = entry(verdicts(xy="AAB", yx="BBA"))
+    assert consistent["low"] < -1 < 1 < consistent["high"]
+
+
+def test_the_scorecard_keeps_domains_apart_and_counts_a_pair_once():
+    rows = verdicts(xy="AAAABBT", yx="BBAAAAT")  # people prefer x, and say so in one order
+    rows = [
+        row
+        | {"domain": "easy" if row["prompt"] < "p4" else "hard"}
+        | {"human": "A" if row["model_a"] == "x" else None}
+        for row in rows
+    ]
+    card = entry(rows)["scorecard"]
+    parts = ("accuracy", "accuracy_without_ties", "accuracy_both_orders", "consistency")
+    assert [card[part]["n"] for part in parts] == [14, 12, 7, 7]
+    assert [card[part]["value"] for part in parts] == pytest.approx([6 / 14, 0.5, 2 / 7, 5 / 7])
+    assert [own["accuracy"]["value"] for own in card["domains"].values()] == [0.75, 0]
+
+
+def test_kappa_is_that_of_the_textbook_example():
+    cells = {("A", "A"): 20, ("A", "B"): 5, ("B", "A"): 10, ("B", "B"): 15}
+    pair = {"model_a": "x", "model_b": "y"}
+    rows = [pair | {"verdict": v, "human": h} for (v, h), n in cells.items() for _ in range(n)]
+    card = entry(rows)["scorecard"]
+    expected = cohens_kappa([[20, 5], [10, 15]])
+    assert card["kappa"]["value"] == pytest.approx(0.4)
+    assert card["kappa"]["low"] == pytest.approx(expected.kappa_low, abs=0.02)
+    assert card["consistency"] is card["order_p"] is None
 
 
 def test_two_models_give_the_closed_form():
@@ -249,5 +307,7 @@ def test_naming_the_other_model_first_turns_the_position_bias_and_nothing_else(r
     before, after = entry(named(rows, names)), entry(named(mirrored, names))
     turned = {"position_bias": "position_bias", "low": "high", "high": "low"}
     after |= {key: after[source] and -after[source] for key, source in turned.items()}
+    card = after["scorecard"]
+    card["always_first"], card["always_second"] = card["always_second"], card["always_first"]
     assert len(before.pop("notes")) == len(after.pop("notes"))
     assert flat(after, {}) == pytest.approx(flat(before, {}), abs=1e-6)
