@@ -7,9 +7,10 @@ from typing import Any
 
 from analysis.charts.arrangement import MOST_DOTS, colour_of, in_panels, offsets
 from analysis.charts.axes import time_ticks
+from analysis.charts.dots import dot_figure
 from analysis.charts.key import key_to
 from analysis.charts.series import Chart, Series
-from analysis.typeset.blocks import Figure
+from analysis.typeset.blocks import PAGE_INCHES, Figure
 from analysis.typeset.drawing import Palette, wrapped
 
 COLUMNS = 3
@@ -20,14 +21,19 @@ LINE_HEIGHT, PANEL_HEIGHT, PLOT_HEIGHT, PAGE_OF_PANELS = 0.14, 1.25, 2.7, 7.7
 SMALL = 7.5
 
 
-def chart_figure(chart: Chart) -> Figure:
-    """All of the chart in one picture, however tall."""
+def chart_figure(chart: Chart, width: float = PAGE_INCHES) -> Figure:
+    """All of the chart in one picture, however tall. Only that of one wave takes a `width`."""
+    if len(chart.weeks) == 1:
+        return dot_figure(chart, width)
     return _figure(chart, _drawn(chart), chart.name, chart.title, "")
 
 
 def report_figures(chart: Chart, caption: str = "") -> Iterator[Figure]:
     """The same, cut into parts where it would not fit on a page."""
     drawn = _drawn(chart)
+    if len(chart.weeks) == 1 and drawn:
+        yield dot_figure(chart)
+        return
     most = COLUMNS * max(int(PAGE_OF_PANELS / _row_height(chart)), 1)
     count = ceil(len(drawn) / most)
     for part in range(count):

@@ -81,6 +81,8 @@ def _weekly_means(results: Results, rating: Rating) -> Chart:
     fit, (low, high) = results["mixed_models"]["full"], rating.scale
     names = WaveNames.of_results(results)
     plain = "" if fit else " These are plain averages, without intervals."
+    if fit and results.get("ranking"):
+        plain = " The means are adjusted for the raters."
     return Chart(
         name="means",
         title=f"Mean {spoken(results['criterion'])} by {names.unit}",

@@ -14,6 +14,7 @@ from analysis.outcomes.grader import analyze_grades
 from analysis.outcomes.inputs import Inputs
 from analysis.outcomes.judges import judge_entries
 from analysis.outcomes.measures import all_measured, measure_entries
+from analysis.outcomes.ranking import ranking
 from analysis.outcomes.safety import analyze_safety
 from analysis.outcomes.safety_changes import safety_around_changes
 from analysis.outcomes.secondary import secondary_outcomes
@@ -67,6 +68,7 @@ def build_document(inputs: Inputs, hidden: frozenset[int] = frozenset()) -> Resu
         results["stability"] = list(_stability(inputs.primary))
         results["judges"] = judge_entries(inputs, notes)
         results["secondary"] = secondary_outcomes(inputs)
+        results["ranking"] = ranking(everything, measured, results)
     results["side_by_side"] = inputs.side_by_side
     results["service_changes"] = inputs.service_changes
     results["safety"], notes["safety"] = analyze_safety(

@@ -15,6 +15,7 @@ from analysis.audit.results import given_thresholds, latest, refresh
 from analysis.pages.downloads import figure_response, table_response
 from analysis.typeset.blocks import PAGE_INCHES, PHONE_INCHES, Figure, Table
 from analysis.typeset.html import page_blocks
+from analysis.typeset.numbering import numbered
 from evaluation.common.errors import UserError
 from ratings.access import lead_required
 
@@ -33,7 +34,7 @@ def audit(request: Any, audit: str) -> HttpResponse:
             context["error"] = error
     if result := latest(found):
         files = reverse("analysis:audit", args=[audit])
-        blocks = page_blocks(report_document(result.document), files)
+        blocks = page_blocks(numbered(report_document(result.document)), files)
         first = next(n for n, block in enumerate(blocks) if block["kind"] == "heading")
         cards = [(card, needs_reaudit(card)) for card in result.document.get("cards", ())]
         context |= {"answer": blocks[:first], "cards": cards, "details": blocks[first:]}

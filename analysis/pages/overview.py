@@ -13,11 +13,14 @@ from analysis.json_types import Results
 from analysis.pages.canary_evidence import Clock, canary_finding, canary_lane
 from analysis.pages.cards import Finding, findings_by_model, side_by_side_finding
 from analysis.results import latest
+from analysis.sections import ranking
 from analysis.sections.findings import (
     agreement_sentence,
     headline,
     other_findings,
 )
+from analysis.sections.notes import about_time
+from analysis.sections.scorecard import judges_headline
 from analysis.side_by_side.reading import comparisons_of
 from analysis.stored.open_weeks import hidden_weeks, open_weeks
 from analysis.stored.updating import is_being_analyzed
@@ -59,12 +62,26 @@ class Overview:
     def charts(self) -> dict[str, Chart]:
         return all_charts(self.results, self.study.design.rating) if self.has_figures else {}
 
+    @cached_property
+    def one_round(self) -> bool:
+        """Whether it leads with a ranking. A canary watches over time, whatever the waves."""
+        return bool(ranking.headline(self.results)) and not self.canary
+
+    @property
+    def round_findings(self) -> list[str]:
+        judged = (each.sentence for each in self.judged if each.sentence not in self.headline)
+        return [*judged, *ranking.findings(self.results)]
+
     @property
     def headline(self) -> str:
+        by_people = [each.sentence for each in self.judged if each.is_change]
+        if self.one_round:
+            return " ".join([ranking.headline(self.results), *by_people[-1:]])
         if self.is_rated or any(own[0].status != "unknown" for own in self.findings.values()):
             canary = [each.verdict for each in self.canary]
-            by_people = [each.sentence for each in self.judged if each.is_change]
             return " ".join([headline(self.results, canary), *by_people[-1:]])
+        if judged := not self.findings and judges_headline(self.results):
+            return judged
         if self.awaits_analysis:
             return f"The {'ratings' if self._has_ratings else 'waves'} have not been analysed yet."
         if not self.waves and not self.canary:
@@ -160,7 +177,11 @@ class Overview:
                 for key in ("mixed_models.full", "safety", "judges")
                 for note in said.get(key, [])
             ),
-            *(self.fit["notes"] if self.fit else []),
+            *(
+                note
+                for note in (self.fit["notes"] if self.fit else [])
+                if not (self.one_round and about_time(note))
+            ),
             *(
                 f"α {self.study.wave_names.during(weeks)}: {reason}"
                 for reason, weeks in reasons.items()

@@ -15,6 +15,8 @@ from analysis.charts.svg import lay_out
 from analysis.charts.table import chart_table, tabulate
 from analysis.pages.downloads import figure_response, table_response
 from analysis.pages.overview import Overview
+from analysis.pages.sections import page_sections
+from analysis.typeset.blocks import PAGE_INCHES, PHONE_INCHES
 from evaluation.models import Study
 from ratings.access import lead_required
 
@@ -56,6 +58,7 @@ def study(request: Any, name: str) -> HttpResponse:
         "quiet": measures[len(opened) :],
         "means_lead": overview.is_rated and (drawn["means"]["alarmed"] or not moved),
         "overview": overview,
+        "sections": page_sections(overview),
         "means": drawn.pop("means", None),
         "change_points": drawn.pop("change-points", None),
         "alpha": drawn.pop("alpha", None),
@@ -81,4 +84,5 @@ def chart_file(request: Any, name: str, chart: str, form: str) -> HttpResponse:
     if not found.has_points:
         raise Http404
     notice = "SIMULATED DATA" * simulated
-    return figure_response(request, chart_figure(found), form, notice, of=name)
+    width = PHONE_INCHES if "narrow" in request.GET else PAGE_INCHES
+    return figure_response(request, chart_figure(found, width), form, notice, of=name)

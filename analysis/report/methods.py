@@ -1,4 +1,4 @@
-"""The report's methods and limits, written from what the study really did."""
+"""The report's methods, written from what the study really did."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,14 +16,21 @@ from evaluation.models import Wave
 from evaluation.studies.preregistration import GRADER_ANALYSIS
 
 _TERMS = {"prompt_model": "prompt × model", "rater_week": "rater × {unit}"}
+_RANKING = (
+    "A plain mean counts each prompt once. Two models are compared on the prompts that both have, "
+    "by the paired t test, or McNemar's exact test for a pass-or-fail score. They are told apart "
+    "if p is under 0.05 after Holm's correction over all pairs of that measure, and their ranking "
+    "agrees. With ratings, the adjusted means must keep over half of the difference."
+)
 
 
 def methods(record: Record, results: Results) -> Iterator[Block]:
     yield Heading("Methods")
     yield Paragraph(" ".join(_collection(record)))
     if models := list(_models(record)):
-        yield Table(("Model", "Asked for", "Returned as"), models, name="models")
-    if results["automatic_verdicts"]:
+        yield Table(("Model", "Asked for", "Returned as"), models, "models", "The models.")
+    ranking = results["ranking"]
+    if results["automatic_verdicts"] and not ranking:
         yield Paragraph(" ".join(_automatic_alarms(record, results)))
     if grader := results.get("grader"):
         yield Paragraph(
@@ -32,7 +39,10 @@ def methods(record: Record, results: Results) -> Iterator[Block]:
         )
     if not record.ratings.empty:
         yield Paragraph(" ".join(_rating(record)))
-        yield Paragraph(" ".join(_statistics(record, results)))
+        if sentences := list(_statistics(record, results)):
+            yield Paragraph(" ".join(sentences))
+    if ranking and any(each["differences"] for each in ranking["measures"]):
+        yield Paragraph(_RANKING)
     if sentences := list(_automatic_methods(results)):
         yield Paragraph(" ".join(sentences))
     used = analysis_versions(panel=record.has_panel)
@@ -151,26 +161,28 @@ def _rating(record: Record) -> Iterator[str]:
 def _statistics(record: Record, results: Results) -> Iterator[str]:
     names = record.inputs.wave_names
     settings = record.study.design.analysis
-    yield (
-        "The alarm on people's ratings compares each model's last one, two and four waves with its "
-        "earlier ones, paired by prompt, less the panel's shift where re-rated responses measure "
-        "it, and less the predicted effect of the raters' tastes for a model where the raters "
-        f"changed. It spends one {ERROR_BUDGET:.0%} error budget over all models and "
-        f"{settings.planned_waves} planned waves."
-    )
+    if over_time := not results["ranking"]:
+        yield (
+            "The alarm on people's ratings compares each model's last one, two and four waves with "
+            "its earlier ones, paired by prompt, less the panel's shift where re-rated responses "
+            "measure it, and less the predicted effect of the raters' tastes for a model where the "
+            f"raters changed. It spends one {ERROR_BUDGET:.0%} error budget over all models and "
+            f"{settings.planned_waves} planned waves."
+        )
     if fit := results["mixed_models"]["full"]:
         terms = [
             _TERMS.get(term, term).format(unit=names.unit)
             for term in fit["variance_components"]
             if term != "residual"
         ]
+        means = "Means and contrasts" if over_time else "Rater-adjusted means"
         yield (
-            f"Means and contrasts come from a REML fit of score by model and {names.unit} to "
-            f"{fit['ratings']:,} "
-            "independent ratings, with "
+            f"{means} come from a REML fit of score by model{f' and {names.unit}' * over_time} to "
+            f"{fit['ratings']:,} independent ratings, with "
             f"{f'random intercepts for {listed(terms)}' if terms else 'no random term'}, "
             "and Satterthwaite's degrees of freedom."
         )
+    if fit and over_time:
         yield (
             "Change points are PELT's with the modified BIC, on means divided by their standard "
             f"error, with levels of {names.count(settings.min_segment_weeks)} or more and at most "
@@ -200,33 +212,3 @@ def _automatic_methods(results: Results) -> Iterator[str]:
         if has_tau(results):
             yield "τ is Kendall's τ-b against the raters."
         yield "The judge's intervals treat the verdicts on one prompt as related."
-
-
-def limits(record: Record, results: Results) -> Iterator[Block]:
-    yield Heading("Limits")
-    yield Paragraph(
-        "The study shows what changed and when, on these prompts. It cannot show why. A change "
-        "that only just raised an alarm tends to be overstated. Results by domain or by prompt "
-        "are exploratory."
-    )
-    if results["automatic_verdicts"]:
-        yield Paragraph(
-            "An automatic score checks one thing, and a change of wording is neither better nor "
-            "worse. Its description is chosen after the fact and is no test. Where no change was "
-            "found, a small one is still possible. A service that sends whole waves to different "
-            "back ends is reported as having changed."
-        )
-    if not record.ratings.empty:
-        yield Paragraph(
-            "People's scores hold for these raters. What they rule out is a lasting change, not "
-            "a dip of one wave. Secondary outcomes are not corrected for their number."
-        )
-    if record.inputs.open_weeks:
-        yield Paragraph(
-            f"The ratings of {record.inputs.wave_names.several(record.inputs.open_weeks)} "
-            "can still change."
-        )
-    if any(verdict["bridged"] is False for verdict in results["verdicts"]):
-        yield Paragraph("Without bridge ratings, a shift of the raters can hide or mimic a change.")
-    if fit := results["mixed_models"]["full"]:
-        yield from map(Paragraph, fit["notes"])

@@ -5,6 +5,7 @@ from analysis.json_types import Entry
 from analysis.sections.findings import agreement_sentence
 from analysis.sections.view import Columns, View, estimate, unrounded
 from analysis.typeset.blocks import Blocks, Paragraph
+from evaluation.common.text import listed
 
 MOST_CRITERIA = 3  # side by side on a page
 
@@ -12,8 +13,11 @@ MOST_CRITERIA = 3  # side by side on a page
 def alpha(view: View) -> Blocks:
     if not (rows := view.results["reliability"]):
         return
-    chart = alpha_chart(view.results, view.rating)
-    yield Paragraph(agreement_sentence(chart, view.rating.alpha_threshold))
+    threshold = view.rating.alpha_threshold
+    if view.one_round:
+        yield Paragraph(_by_criterion(rows, threshold))
+    else:
+        yield Paragraph(agreement_sentence(alpha_chart(view.results, view.rating), threshold))
     caption = f"Krippendorff's α by {view.names.unit}, on the independent ratings."
     columns: Columns
     if view.terminal:
@@ -32,10 +36,21 @@ def alpha(view: View) -> Blocks:
             columns[f"{heading} α" if heading in columns else heading] = estimate(
                 "alpha", of=f"of {each}"
             )
+    if view.one_round:
+        caption, shown = "Krippendorff's α of each criterion.", rows
+        columns = {"Criterion": "criterion", "α": estimate("alpha", view.digits)}
+        columns["Ratings"] = "ratings"
     csv = unrounded(rows, "week criterion alpha low high ratings reason")
-    yield from view.table(
-        caption, shown, columns, label="Table 1", name="alpha", csv=csv, weekly=True
-    )
+    yield from view.table(caption, shown, columns, always=True, name="alpha", csv=csv, weekly=True)
+
+
+def _by_criterion(rows: list[Entry], threshold: float) -> str:
+    if not (known := [row for row in rows if row["alpha"] is not None]):
+        return "α could not be estimated."
+    if low := [spoken(row["criterion"]) for row in known if row["alpha"] < threshold]:
+        return f"α was below the threshold of {threshold:g} for {listed(low)}."
+    criteria = listed(spoken(row["criterion"]) for row in known)
+    return f"α reached the threshold of {threshold:g} for {criteria}."
 
 
 def stability(view: View) -> Blocks:
@@ -57,7 +72,7 @@ def stability(view: View) -> Blocks:
             "Prompts": "prompts",
             view.names.units.capitalize(): "weeks",
         },
-        label="Table 3",
+        always=True,
         name="icc",
         csv=unrounded(parts, "model prompts_of icc low high prompts weeks reason"),
     )

@@ -1,8 +1,10 @@
 """The answer: a verdict for each model and for the raters, and the alarms behind them."""
 
 from analysis.json_types import Entry
+from analysis.sections import ranking
 from analysis.sections.automatic import gravest_first
 from analysis.sections.findings import drops_first, headline, other_findings
+from analysis.sections.scorecard import judges_headline
 from analysis.sections.side_by_side import latest_findings
 from analysis.sections.view import MOST_ROWS, Cell, Columns, View, estimate, unrounded
 from analysis.typeset.blocks import Blocks, Paragraph
@@ -15,8 +17,13 @@ MOST_NAMED = 3
 
 def section(view: View) -> Blocks:
     results = view.results
+    if view.one_round:
+        said = (ranking.headline(results), *latest_findings(results), *ranking.findings(results))
+        lead, *rest = filter(None, said)
+        yield from (Paragraph(lead, lead=True), *map(Paragraph, rest), *view.notes("blinding"))
+        return
     automatic = gravest_first(results)
-    empty = "Nothing has been collected yet, so there is no verdict."
+    empty = judges_headline(results) or "Nothing has been collected yet, so there is no verdict."
     canary = [each.verdict for each in view.canary]
     known = automatic or results["verdicts"] or canary
     lead, by_people = headline(results, canary) if known else empty, latest_findings(results)

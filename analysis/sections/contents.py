@@ -15,6 +15,7 @@ from analysis.sections import (
     grader,
     judges,
     measures,
+    ranking,
     safety,
     scores,
     secondary,
@@ -22,10 +23,12 @@ from analysis.sections import (
 )
 from analysis.sections.notes import notes
 from analysis.sections.view import View
-from analysis.typeset.blocks import Blocks, Document, Heading, Paragraph
+from analysis.typeset.blocks import Block, Blocks, Document, Figure, Heading, Paragraph, Table
 from evaluation.design.schema import Rating
 
 SECTIONS = {
+    "Ranking": ranking.section,
+    "Differences between models": ranking.differences,
     "Automatic alarms": automatic.section,
     "Side by side": side_by_side.section,
     "Scores by {unit}": scores.weekly,
@@ -39,12 +42,31 @@ SECTIONS = {
     "The judge": judges.section,
     "Secondary outcomes": secondary.section,
 }
+# A study of one round shows none of these.
+_OVER_TIME = (
+    *(scores.weekly, scores.change_points, scores.against_first_week),
+    *(agreement.stability, secondary.section),
+)
 
 
 def section_blocks(view: View) -> Blocks:
     for title, section in SECTIONS.items():
-        if blocks := list(section(view)):
+        blocks = [] if view.one_round and section in _OVER_TIME else list(section(view))
+        if view.one_round and section is not ranking.section:  # their tables say it all
+            blocks = [block for block in blocks if not isinstance(block, Figure)]
+        if blocks:
             yield from (Heading(title.format(unit=view.names.unit)), *blocks)
+
+
+def attachments(view: View, shown: list[Block]) -> list[Table | Figure]:
+    """What a study of one round leaves out still gets its files, whose names are public."""
+    named = {(type(block), block.name) for block in shown if isinstance(block, Table | Figure)}
+    return [
+        block
+        for section in (SECTIONS.values() if view.one_round else ())
+        for block in section(view)
+        if isinstance(block, Table | Figure) and (type(block), block.name) not in named
+    ]
 
 
 def terminal_document(
@@ -54,10 +76,9 @@ def terminal_document(
     view = View(results, rating, terminal=True, canary=canary)
     blocks = [*answer.section(view), *section_blocks(view)]
     blocks += notes(results, said={block.text for block in blocks if isinstance(block, Paragraph)})
-    if results["reliability"] or results.get("measures"):
-        blocks.append(
-            Paragraph(f"Intervals are 95%. --json gives every {view.names.unit} and figure.")
-        )
+    if results["reliability"] or results.get("measures") or results["judges"]:
+        every = "figure" if view.one_round else f"{view.names.unit} and figure"
+        blocks.append(Paragraph(f"Intervals are 95%. --json gives every {every}."))
     else:
         blocks.append(Paragraph("Collect a wave with run_wave, or use import_responses."))
     if results.get("panel", True) and not results["reliability"]:

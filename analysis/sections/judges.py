@@ -17,9 +17,7 @@ _SPLIT_TIES = (
     "even a tiny bias splits their ties, and that alone moves τ. It is given because the published "
     "method has it."
 )
-_FIGURE = (
-    "Figure 3. τ of the raw verdicts, with the position bias subtracted, and from both orders."
-)
+_FIGURE = "τ of the raw verdicts, with the position bias subtracted, and from both orders."
 
 
 def has_tau(results: Results) -> bool:
@@ -36,8 +34,8 @@ def section(view: View) -> Blocks:
     rated = has_tau(view.results) or view.results["reliability"]
     keys = f"judge week position_bias se low high {' '.join(_TAUS.values())} verdicts flagged"
     yield from view.table(
-        f"The judge by {view.names.unit}. "
-        "Position bias is in log-odds toward the answer shown first.",
+        f"The judge by {view.names.unit}. " * (not view.one_round)
+        + "Position bias is in log-odds toward the answer shown first.",
         rows,
         {
             "Judge": lambda row: row["judge"] + " (flagged)" * row["flagged"],
@@ -57,9 +55,12 @@ def section(view: View) -> Blocks:
 def _details(view: View, rows: list[Entry]) -> Blocks:
     if not view.terminal:  # which has no other way to cut a long series short
         rows = list({row["judge"]: row for row in rows}.values())
+    when = f" in each judge's latest {view.names.unit}" * (not view.one_round)
     by = {"By judge": "strength", "By people": "human_strength"}
     yield from view.table(
-        f"Strengths in each judge's latest {view.names.unit}, in log-odds.",
+        "Strengths in log-odds."
+        if view.one_round
+        else f"Strengths in each judge's latest {view.names.unit}, in log-odds.",
         [each for row in {row["judge"]: row for row in rows}.values() for each in _strengths(row)],
         _WHICH | {"Model": "model"} | {k: estimate("value", SIGNED, of=v) for k, v in by.items()},
     )

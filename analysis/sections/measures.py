@@ -29,5 +29,9 @@ def section(view: View) -> Blocks:
         "Mean": lambda row: with_interval(row, "mean", row["spec"]),
         "Values": "prompts",
     }
+    if view.one_round:
+        ranked = {each["measure"] for each in view.results["ranking"]["measures"]}
+        latest = [row for row in rows if row["measure"] not in ranked]
+        caption = "The measures that are not ranked."
     csv = unrounded(rows, "measure model week prompts mean low high")
-    yield from view.table(caption, latest, columns, name="measures", csv=csv)
+    yield from view.table(caption, latest, columns, always=bool(rows), name="measures", csv=csv)

@@ -10,15 +10,27 @@ from evaluation.common.wave_names import WaveNames
 MOST_NAMED = 6
 _OF_PEOPLE = ("No τ", "No strengths from people")
 _OF_RATINGS = ("reliability", "mixed_models", "change_points")
+_OVER_TIME = ("change_points", "mixed_models.adjudicated", "alarm", "automatic_alarms")
+_NEED_TWO_WAVES = (
+    *("With one wave", "The rater_week term", "The prompt_model term"),
+    "No measure of drift",
+)
+
+
+def about_time(note: str) -> bool:
+    """Whether it only says what one round cannot have."""
+    return note.startswith(_NEED_TWO_WAVES)
 
 
 def notes(results: Results, said: set[str]) -> Blocks:
     """Those that no section has `said`. Without ratings or safety prompts, none is missed."""
     silent = _OF_RATINGS * (not results["reliability"]) + ("safety",) * (not results["safety"])
+    silent += _OVER_TIME * (one_round := bool(results.get("ranking")))
     wanted = (own for key, own in results["notes"].items() if not key.startswith(silent))
     found = [note for own in wanted for note in own if note not in said]
     for shared in (_of_fits, _of_secondary, _of_agreement, _of_stability, _of_judges):
-        found += _merged(shared(results))
+        if not (one_round and shared is _of_stability):
+            found += _merged(n for n in shared(results) if not (one_round and about_time(n[0])))
     return note_list(found)
 
 

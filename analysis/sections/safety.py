@@ -56,7 +56,7 @@ def _overall(view: View, models: list[Entry]) -> Blocks:
         caption,
         models,
         {"Model": "model", **published, "Responses": "responses"},
-        label="Table 4",
+        always=True,
         name="safety",
         csv=unrounded(shares, "model measure value low high n reason"),
     )

@@ -26,7 +26,7 @@ def weekly(view: View) -> Blocks:
     if means and not view.terminal:
         source = "Means of the full mixed model" if fit else "Plain averages"
         chart = means_chart(view.results, view.rating)
-        yield from report_figures(chart, f"Figure 1. {source}, with any alarms.")
+        yield from report_figures(chart, f"{source}, with any alarms.")
     if fit and (test := fit["interaction"]):
         yield Paragraph(
             f"The test of whether the models' courses differ gives F({test['df1']:g}, "
@@ -44,7 +44,7 @@ def change_points(view: View) -> Blocks:
         return
     if not view.terminal:
         for chart in change_point_charts(view.results, view.rating):
-            yield from report_figures(chart, "Figure 2. The same means, with PELT's change points.")
+            yield from report_figures(chart, "The same means, with PELT's change points.")
     yield from view.table(
         PELT_LIMITS if view.terminal else "The change points, and the levels on either side.",
         rows,
@@ -98,7 +98,7 @@ def _contrasts(view: View, fit: Entry) -> Blocks:
         caption,
         rows,
         MODEL_WEEK | columns,
-        label="Table 2",
+        always=True,
         name="contrasts",
         csv=unrounded(
             contrasts, "model week baseline_week estimate se df low high p p_holm g g_low g_high"

@@ -32,6 +32,10 @@ class View:
     def digits(self) -> str:
         return "z.3f" if self.terminal else "z.2f"
 
+    @property
+    def one_round(self) -> bool:
+        return bool(self.results.get("ranking"))
+
     @cached_property
     def names(self) -> WaveNames:
         return WaveNames.of_results(self.results)
@@ -45,12 +49,12 @@ class View:
         rows: Sequence[Entry],
         columns: Mapping[str, str | Cell],
         *,
-        label: str = "",
+        always: bool = False,
         name: str = "",
         csv: Sequence[Sequence[object]] = (),
         weekly: bool = False,
     ) -> Blocks:
-        """Nothing where there are no rows, unless it has a `label` such as "Table 1".
+        """Nothing where there are no rows, unless the report `always` writes its files.
 
         `name` and `csv` are for the report's files. The rows of a `weekly` table have a week.
         A column of waves' numbers is shown as the study names them.
@@ -61,11 +65,12 @@ class View:
             if len(weeks) > shown:
                 rows = [row for row in rows if row["week"] >= weeks[-shown]]
                 caption += f" The last {shown} of {self.names.count(len(weeks))}."
-        prefix = f"{label}. " if label and not self.terminal else ""
-        if rows or prefix:
+        if self.one_round:
+            columns = {heading: each for heading, each in columns.items() if heading != "Week"}
+        if rows or (always and not self.terminal):
             cells = [[self._cell(row, each) for each in columns.values()] for row in rows]
             headings = tuple(self.names.heading if each == "Week" else each for each in columns)
-            yield Table(headings, cells, name, prefix + caption, csv)
+            yield Table(headings, cells, name, caption, csv)
 
     def _cell(self, row: Entry, column: str | Cell) -> object:
         if callable(column):

@@ -22,7 +22,7 @@ from ratings.assignment.panel import has_panel
 from ratings.models import Consensus, SafetyReview, Task
 
 # Raise this when the results' shape or a method changes: stored results then read as stale.
-METHOD_VERSION = 8
+METHOD_VERSION = 9
 
 
 def data_version(study: Study) -> str:

@@ -15,7 +15,7 @@ CORRECTIONS = (
     Correction(5, "score json_schema$", "a schema's `format` is now checked"),
     Correction(6, r"(alarms|verdicts)\b", "the alarm allows for each rater's taste for each model"),
     Correction(
-        8,
+        9,
         r"judges\[.*\]\.(low|high)$",
         "the interval of a judge's position bias keeps the two orders of a pair together",
     ),

@@ -69,6 +69,7 @@ class Document:
     blocks: Sequence[Block]
     # A warning that heads the document and, where it has pages, every page.
     notice: str = ""
+    attachments: Sequence[Table | Figure] = ()  # written as files, and not shown
 
 
 def note_list(notes: Iterable[str]) -> Blocks:

@@ -7,6 +7,7 @@ from analysis.typeset.blocks import Document, Figure, Table
 from analysis.typeset.drawing import draw
 from analysis.typeset.html import as_html
 from analysis.typeset.latex import as_latex
+from analysis.typeset.numbering import numbered
 from analysis.typeset.output_folder import output_folder
 from analysis.typeset.pdf import as_pdf
 from evaluation.tables.writer import csv_text
@@ -33,7 +34,7 @@ def table_csv(table: Table, *, simulated: bool) -> str:
 
 def _files(document: Document, unprinted: Sequence[Figure]) -> Iterator[tuple[str, str | bytes]]:
     pictures = {}
-    for block in (*document.blocks, *unprinted):
+    for block in (*document.blocks, *document.attachments, *unprinted):
         if isinstance(block, Figure):
             pictures[block.name] = draw(block, "svg", notice=document.notice)
             yield f"figures/{block.name}.svg", pictures[block.name]
@@ -41,5 +42,5 @@ def _files(document: Document, unprinted: Sequence[Figure]) -> Iterator[tuple[st
         elif isinstance(block, Table) and block.name:
             yield f"tables/{block.name}.csv", table_csv(block, simulated=bool(document.notice))
             yield f"tables/{block.name}.tex", as_latex(block, document.notice)
-    yield "report.html", as_html(document, pictures)
-    yield "report.pdf", as_pdf(document, pictures)
+    yield "report.html", as_html(shown := numbered(document), pictures)
+    yield "report.pdf", as_pdf(shown, pictures)
