@@ -81,10 +81,13 @@ def _pairs(measured: Measured, order: list[str]) -> Iterator[Entry]:
     grid = values.groupby(["prompt", "model"])["value"].mean().unstack().reindex(columns=order)
     columns = {model: grid[model].to_numpy(float) for model in order}
     binary = measured.is_rate and bool(grid.fillna(0).isin((0, 1)).all(axis=None))
+    low, high = measured.measure.low, measured.measure.high
+    reach = 0 if low is None or high is None else high - low
     for model, other in combinations(order, 2):
         shared = pd.notna(columns[model] + columns[other])
         pair = {"model": model, "other": other, "prompts": int(shared.sum()), **_UNTESTED}
         if shared.sum() > 1:
-            found = paired_difference(columns[other][shared], columns[model][shared], binary=binary)
+            sides = columns[other][shared], columns[model][shared]
+            found = paired_difference(*sides, binary=binary, reach=reach)
             pair |= {key: float(getattr(found, key)) for key in ("difference", "low", "high", "p")}
         yield pair | {"apart": False, "doubtful": False}

@@ -47,6 +47,7 @@ def study(request: Any, name: str) -> HttpResponse:
             "alarmed": any(series.alarms for series in chart.series),
         }
         for key, chart in overview.charts.items()
+        if chart.series  # a study of judgments alone has no means
     }
     names = [series.name for series in overview.charts["means"].series] if drawn else []
     measures = [drawn.pop(key) for key in list(drawn) if key.startswith("measure")]

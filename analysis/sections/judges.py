@@ -58,9 +58,7 @@ def _details(view: View, rows: list[Entry]) -> Blocks:
     when = f" in each judge's latest {view.names.unit}" * (not view.one_round)
     by = {"By judge": "strength", "By people": "human_strength"}
     yield from view.table(
-        "Strengths in log-odds."
-        if view.one_round
-        else f"Strengths in each judge's latest {view.names.unit}, in log-odds.",
+        f"Strengths{when}, in log-odds.",
         [each for row in {row["judge"]: row for row in rows}.values() for each in _strengths(row)],
         _WHICH | {"Model": "model"} | {k: estimate("value", SIGNED, of=v) for k, v in by.items()},
     )

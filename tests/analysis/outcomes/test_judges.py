@@ -21,6 +21,7 @@ from analysis.stats.bradley_terry import fit_judge
 from analysis.stats.judge_agreement import length_preference, raw_log_odds
 from evaluation.design.schema import Design
 from evaluation.models import Study
+from ratings.access import invite_lead
 from tests.support.factories import command
 from tests.support.importing import importer
 
@@ -77,12 +78,17 @@ def test_the_prd_judges_agree_with_r(shared):
 
 
 @pytest.mark.django_db
-def test_a_study_of_judgments_alone_prints_and_goes_stale_with_new_ones(tmp_path):
+def test_a_study_of_judgments_alone_prints_and_goes_stale_with_new_ones(tmp_path, client):
     run = importer("import_judgments", tmp_path, HEADER)
     run("1,[j],p1,x,y,A,", "1,[j],p1,y,x,A,")
     output = command("analyze", "weekly")
     assert "[j] (flagged)" in output
     assert "The judge said A on every anchor." in output
+    client.post(invite_lead("lead"))
+    assert "decides 0% of the pairs alike in both orders" in client.get("/studies/weekly/").text
+    run("2,[j],p1,x,y,A,", "2,[j],p1,y,x,B,")
+    command("analyze", "weekly", "--quiet")
+    assert "decides 100% of the pairs alike in both orders" in client.get("/studies/weekly/").text
     study = Study.objects.get()
     assert not latest(study).stale
     run("1,[j],p1,x,y,A,B")
