@@ -48,7 +48,7 @@ def _ranked(measured: Measured, means: list[Entry], fitted: list[Entry]) -> Entr
     sign = -1 if measure.better == "lower" else 1
     merit = {row["model"]: sign * adjusted.get(row["model"], row)["mean"] for row in means}
     merit = {model: round(value, 9) for model, value in merit.items()}
-    models = [
+    models: list[Entry] = [
         {key: value for key, value in row.items() if key != "week"}
         | {"rank": 1 + sum(other > merit[row["model"]] for other in merit.values())}
         | {"adjusted": adjusted.get(row["model"])}

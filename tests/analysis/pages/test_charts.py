@@ -54,12 +54,19 @@ def test_a_download_and_the_report_name_every_model_in_full():
 
 
 def test_markers_of_one_week_stand_apart_on_the_page_and_in_a_download():
-    tied = chart(*(flat(name, 1) for name in "abc"), weeks=range(1, 2))
+    tied = chart(*(flat(name, 1) for name in "abc"), weeks=range(1, 3))
     (on_page,) = lay_out(tied)["panels"]
     (plot,) = plots_of(chart_figure(tied))
-    shares = [100 * (line.get_xdata()[0] - 0.5) for line in plot.lines]
+    shares = [50 * (line.get_xdata()[0] - 0.5) for line in plot.lines]
     assert [series["dots"][0]["x"] for series in on_page] == pytest.approx(shares)
     assert all(right - left > 3 for left, right in pairwise(shares))
+
+
+def test_a_figure_of_one_wave_has_a_row_for_each_model_from_the_highest():
+    rows = (Series(name, [Point(1, value, None, None)]) for name, value in (("a", 1), ("b", 4)))
+    (plot,) = plots_of(chart_figure(chart(*rows, weeks=range(1, 2))))
+    assert [label.get_text() for label in plot.get_yticklabels()] == ["b", "a"]
+    assert [line.get_xdata()[0] for line in plot.lines] == [4, 1]
 
 
 @pytest.mark.parametrize(("value", "extent"), [(0, (0, 1)), (3, (2.5, 3.5)), (5, (4, 5))])

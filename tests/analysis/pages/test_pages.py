@@ -61,7 +61,9 @@ def test_each_stage_says_what_is_known_and_what_to_do(lead):
     assert "ratings have not been analysed yet" in text(lead)
     assert "Analyse now" in text(lead)
     refresh(study)
-    assert "only one week has been fully rated" in text(lead)
+    assert "one round, so it is too early to tell whether a model changed" in text(lead)
+    assert "Rater-adjusted" in text(lead)
+    assert lead.get("/studies/weekly/charts/means.svg?narrow").status_code == 200
     assert "out of date" not in text(lead)
     make_rating(wave.responses.first(), "rater-0", 5)
     assert "out of date" in text(lead)
