@@ -15,6 +15,12 @@ def test_tastes_explain_only_the_models_alarms_in_an_older_supplement():
     assert correction_since(6, "alarms") is None
 
 
+def test_the_pairing_explains_only_the_interval_of_the_position_bias():
+    keys = ("low", "high", "position_bias", "se", "tau_corrected", "strength_intervals.x.low")
+    found = [bool(correction_since(4, f"judges[j, week 1].{key}")) for key in keys]
+    assert found == [True, True, False, False, False, False]
+
+
 @pytest.mark.django_db
 @pytest.mark.parametrize(
     ("metric", "domain", "corrected"),
