@@ -5,7 +5,7 @@ from typing import Any
 from django.urls import reverse
 
 from analysis.pages.overview import Overview
-from analysis.sections import agreement, measures, ranking, safety, scorecard
+from analysis.sections import agreement, grader, measures, ranking, safety, scorecard
 from analysis.sections.view import View
 from analysis.typeset.blocks import Document, Figure
 from analysis.typeset.html import page_blocks
@@ -16,6 +16,7 @@ _OF_ONE_ROUND = {
     "Agreement between raters": agreement.alpha,
     "Measures": measures.section,
     "Safety": safety.section,
+    "The grader": grader.section,
 }
 
 
@@ -24,7 +25,9 @@ def page_sections(overview: Overview) -> dict[str, list[dict[str, Any]]]:
     if not overview.has_figures:
         return {}
     view, study = View(overview.results, overview.study.design.rating), overview.study
-    sections = (_OF_ONE_ROUND if overview.one_round else {}) | {"The judge": scorecard.section}
+    sections = (_OF_ONE_ROUND if ranking.headline(view.results) else {}) | {
+        "The judge": scorecard.section
+    }
     found = {}
     for title, section in sections.items():
         blocks = [b for b in section(view) if title == "Ranking" or not isinstance(b, Figure)]

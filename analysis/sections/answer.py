@@ -17,7 +17,7 @@ MOST_NAMED = 3
 
 def section(view: View) -> Blocks:
     results = view.results
-    if view.one_round:
+    if view.one_round and not view.canary:  # which watches over time, whatever the waves
         said = (ranking.headline(results), *latest_findings(results), *ranking.findings(results))
         lead, *rest = filter(None, said)
         yield from (Paragraph(lead, lead=True), *map(Paragraph, rest), *view.notes("blinding"))
@@ -39,6 +39,7 @@ def section(view: View) -> Blocks:
         yield Paragraph(f"By people's ratings of {results['criterion']}:")
     yield from (Paragraph(verdict["sentence"]) for verdict in drops_first(results))
     yield from map(Paragraph, other_findings(results))
+    yield from map(Paragraph, filter(None, [ranking.headline(results)]))
     yield from view.notes("blinding")
 
 

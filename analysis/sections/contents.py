@@ -7,6 +7,8 @@ its heading is then left out too. To add one, write that function and list it in
 from collections.abc import Sequence
 
 from analysis.canary.history import Standing
+from analysis.charts.plot import report_figures
+from analysis.charts.study import replaced_charts
 from analysis.json_types import Results
 from analysis.sections import (
     agreement,
@@ -59,12 +61,13 @@ def section_blocks(view: View) -> Blocks:
 
 
 def attachments(view: View, shown: list[Block]) -> list[Table | Figure]:
-    """What a study of one round leaves out still gets its files, whose names are public."""
+    """What the report leaves out still gets its files, whose names are public."""
+    parts = [report_figures(chart) for chart in replaced_charts(view.results, view.rating)]
     named = {(type(block), block.name) for block in shown if isinstance(block, Table | Figure)}
     return [
         block
-        for section in (SECTIONS.values() if view.one_round else ())
-        for block in section(view)
+        for part in (*parts, *(section(view) for section in SECTIONS.values() if view.one_round))
+        for block in part
         if isinstance(block, Table | Figure) and (type(block), block.name) not in named
     ]
 

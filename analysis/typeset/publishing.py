@@ -1,6 +1,6 @@
 """Writing a report into a folder: HTML and PDF, with each figure and table as files of its own."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from analysis.typeset.blocks import Document, Figure, Table
@@ -13,12 +13,10 @@ from analysis.typeset.pdf import as_pdf
 from evaluation.tables.writer import csv_text
 
 
-def publish(
-    document: Document, folder: Path, extras: dict[str, str], unprinted: Sequence[Figure] = ()
-) -> list[Path]:
-    """All of the files or none. Returns their paths. `unprinted` figures get only their files."""
+def publish(document: Document, folder: Path, extras: dict[str, str]) -> list[Path]:
+    """All of the files or none. Returns their paths."""
     with output_folder(folder) as draft:
-        for name, content in (*_files(document, unprinted), *extras.items()):
+        for name, content in (*_files(document), *extras.items()):
             (draft / name).parent.mkdir(exist_ok=True)
             (draft / name).write_bytes(content.encode() if isinstance(content, str) else content)
         return sorted(folder / path.name for path in draft.iterdir())
@@ -32,9 +30,9 @@ def table_csv(table: Table, *, simulated: bool) -> str:
     return csv_text(list(map(str, columns)), rows)
 
 
-def _files(document: Document, unprinted: Sequence[Figure]) -> Iterator[tuple[str, str | bytes]]:
+def _files(document: Document) -> Iterator[tuple[str, str | bytes]]:
     pictures = {}
-    for block in (*document.blocks, *document.attachments, *unprinted):
+    for block in (*document.blocks, *document.attachments):
         if isinstance(block, Figure):
             pictures[block.name] = draw(block, "svg", notice=document.notice)
             yield f"figures/{block.name}.svg", pictures[block.name]
