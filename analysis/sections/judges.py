@@ -5,15 +5,19 @@ from collections.abc import Iterator
 from analysis.charts.plot import report_figures
 from analysis.charts.study import judge_charts
 from analysis.json_types import Entry, Results
+from analysis.sections import scorecard
 from analysis.sections.view import Columns, View, estimate, unrounded, value
-from analysis.typeset.blocks import Blocks
+from analysis.typeset.blocks import Blocks, Paragraph
 from analysis.typeset.numbers import SIGNED
 
 _WHICH: Columns = {"Judge": "judge", "Week": "week"}
 _TAUS = {"τ raw": "tau_raw", "τ corrected": "tau_corrected", "τ both orders": "tau_both_orders"}
-_FIGURE = (
-    "Figure 3. τ of the raw verdicts, with the position bias subtracted, and from both orders."
+_SPLIT_TIES = (
+    "Do not judge by the corrected τ. These verdicts have no token probabilities, so subtracting "
+    "even a tiny bias splits their ties, and that alone moves τ. It is given because the published "
+    "method has it."
 )
+_FIGURE = "τ of the raw verdicts, with the position bias subtracted, and from both orders."
 
 
 def has_tau(results: Results) -> bool:
@@ -23,14 +27,15 @@ def has_tau(results: Results) -> bool:
 
 def section(view: View) -> Blocks:
     rows = view.results["judges"]
+    yield from scorecard.section(view)
     if not view.terminal:
         for chart in judge_charts(view.results):
             yield from report_figures(chart, _FIGURE if chart.name == "judge-tau" else "")
     rated = has_tau(view.results) or view.results["reliability"]
     keys = f"judge week position_bias se low high {' '.join(_TAUS.values())} verdicts flagged"
     yield from view.table(
-        f"The judge by {view.names.unit}. "
-        "Position bias is in log-odds toward the answer shown first.",
+        f"The judge by {view.names.unit}. " * (not view.one_round)
+        + "Position bias is in log-odds toward the answer shown first.",
         rows,
         {
             "Judge": lambda row: row["judge"] + " (flagged)" * row["flagged"],
@@ -42,14 +47,18 @@ def section(view: View) -> Blocks:
         csv=unrounded(rows, keys),
         weekly=True,
     )
-    if view.terminal:
-        yield from _details(view, rows)
+    if any(row.get("bare_verdicts") and row["tau_corrected"] is not None for row in rows):
+        yield Paragraph(_SPLIT_TIES)
+    yield from _details(view, rows)
 
 
 def _details(view: View, rows: list[Entry]) -> Blocks:
+    if not view.terminal:  # which has no other way to cut a long series short
+        rows = list({row["judge"]: row for row in rows}.values())
+    when = f" in each judge's latest {view.names.unit}" * (not view.one_round)
     by = {"By judge": "strength", "By people": "human_strength"}
     yield from view.table(
-        f"Strengths in each judge's latest {view.names.unit}, in log-odds.",
+        f"Strengths{when}, in log-odds.",
         [each for row in {row["judge"]: row for row in rows}.values() for each in _strengths(row)],
         _WHICH | {"Model": "model"} | {k: estimate("value", SIGNED, of=v) for k, v in by.items()},
     )
