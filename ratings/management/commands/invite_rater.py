@@ -34,7 +34,9 @@ class Command(StudyCommand):
         if not self.study.design.rating.raters_per_response:
             self.note(
                 f"{self.study} has no panel, so {rater.name} gets no responses to score: only "
-                "pairs to judge side by side, while a comparison asks for them (compare --ask)."
+                "pairs to judge side by side, while a comparison asks for them (compare --ask). "
+                "To add a panel from the next wave on, set raters_per_response in the study file, "
+                'and run load_study FILE --amend "REASON".'
             )
         if hasattr(rater, "dual_role"):
             self.note(f"Warning: {rater.name} is also a lead, and is recorded as not blind.")
