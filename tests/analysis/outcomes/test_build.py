@@ -116,7 +116,7 @@ def test_safety_is_compared_between_the_levels_on_either_side():
 @pytest.mark.parametrize(
     ("thin", "said"),
     [
-        (lambda frame: frame.query("week == 1"), "ICC: it needs two rated waves"),
+        (lambda frame: frame.query("week == 1"), "one round, so it is too early to tell"),
         (lambda frame: frame.query("model == 'A'"), "no interaction test"),
         (lambda frame: frame.query("rater == 'r0'"), "no response has two ratings"),
         (lambda frame: frame.query("prompt == 'p0'"), "ICC: it needs two prompts"),
