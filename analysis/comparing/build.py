@@ -12,7 +12,7 @@ from analysis.json_types import Entry
 from analysis.outcomes.inputs import Inputs
 from analysis.outcomes.measures import Measured, all_measured
 from evaluation.common.errors import UserError
-from evaluation.common.text import comma_list, counted
+from evaluation.common.text import comma_list
 
 MOST_PROMPTS = 10
 
@@ -46,7 +46,9 @@ def build_comparison(
 ) -> Entry:
     """`measured` saves reading the measures again for each of many questions."""
     labels = question.labels(inputs.wave_names)
-    notes = list(_cautions(inputs, question))
+    notes: list[str] = []
+    if still_open := inputs.open_weeks & {question.base.week, question.candidate.week}:
+        notes.append(f"Ratings can still change {inputs.wave_names.during(still_open)}.")
     evidence = {
         each.measure.name: each
         for each in all_evidence(inputs, measured or all_measured(inputs), question, notes)
@@ -105,26 +107,9 @@ def _check(question: Question, names: list[str], labels: tuple[str, str], notes:
         )
 
 
-def _cautions(inputs: Inputs, question: Question) -> Iterator[str]:
-    sides = (question.base, question.candidate)
-    if still_open := inputs.open_weeks & {side.week for side in sides}:
-        yield f"Ratings can still change {inputs.wave_names.during(still_open)}."
-    if (answers := inputs.answers).empty:
-        return
-    asked = [
-        set(answers.loc[answers["model"].eq(s.model) & answers["week"].eq(s.week), "prompt"])
-        for s in sides
-    ]
-    for label, own, other in zip(
-        question.labels(inputs.wave_names), asked, asked[::-1], strict=True
-    ):
-        if own and (lacking := other - own):
-            yield f"Left out: {counted(len(lacking), 'prompt')} with no answer from {label}."
-
-
 def _domains(evidence: Evidence) -> Iterator[Entry]:
     sizes = evidence.pairs.groupby("domain").size()
-    if len(sizes) > 1:
+    if any(sizes.index):
         for domain in sizes.index[sizes >= FEWEST_PROMPTS]:
             place = {"measure": evidence.measure.name, "domain": domain}
             yield place | evidence.difference(domain).figures()

@@ -27,8 +27,8 @@ def comparison_document(result: Entry, names: WaveNames, examples: Examples) -> 
     labels = Question.of_json(result).labels(names)
     blocks = [Paragraph(result["sentence"], lead=True), *_findings(result, labels)]
     blocks += [*_by_domain(result), *_prompts(result, labels, examples)]
-    when = f" {names.when(result['base']['week'])}" * (labels[0] == result["base"]["model"])
-    title = f"{result['study']}: {labels[1]} against {labels[0]}{when}"
+    one_wave = result["base"]["week"] == result["candidate"]["week"]
+    title = f"Comparison: {result['study']}" + f", {names.one(result['base']['week'])}" * one_wave
     return Document(title, blocks, "SIMULATED DATA. Do not cite it." * result["simulated"])
 
 
@@ -98,7 +98,7 @@ def _by_domain(result: Entry) -> Blocks:
         for row in result["domains"]
         if row["measure"] == name
     ]
-    if rows:
+    if len({domain for _, domain, *_ in rows}) > 1:
         caption = "These show where to look, and have no correction for their number."
         caption += f" The first {MOST_DOMAINS}; the JSON has all." * (len(rows) > MOST_DOMAINS)
         columns = ("Measure", "Domain", "Prompts", "Base", "Candidate", "Difference")
@@ -131,5 +131,7 @@ def _value(measure: Entry, row: Entry, side: str) -> str:
 
 def _shortened(text: str) -> str:
     """The end is kept, since an answer often stands there."""
-    half, cut = MOST_CHARACTERS // 2, len(text) - MOST_CHARACTERS
-    return text if cut < 50 else f"{text[:half]}\n[… {cut:,} characters …]\n{text[-half:]}"
+    if len(text) <= MOST_CHARACTERS:
+        return text
+    start, end = text[: MOST_CHARACTERS // 3], text[-MOST_CHARACTERS // 3 :]
+    return f"{start.rsplit(' ', 1)[0]}\n[…]\n{end.split(' ', 1)[-1]}"

@@ -1,5 +1,6 @@
 """Each measure that both sides have, paired by prompt."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -14,7 +15,7 @@ from analysis.stats.alarm.change import mean_change
 from analysis.stats.difference import Difference, corrected_difference, paired_difference
 from analysis.stats.judge_agreement import OUTCOME
 from analysis.stats.scores import Scores
-from evaluation.common.text import counted
+from evaluation.common.text import counted, listed
 from evaluation.measures import Measure
 
 FEWEST_PROMPTS = 2
@@ -55,23 +56,46 @@ def all_evidence(
     inputs: Inputs, measured: list[Measured], question: Question, notes: list[str]
 ) -> list[Evidence]:
     """Adds to `notes` what is left out, and why."""
-    found = []
+    found, left_out = [], defaultdict(list)
+    unanswered = _unanswered(inputs, question, notes)
     for each in measured:
         base, candidate = (_of_side(each, side) for side in (question.base, question.candidate))
         pairs = (
             base.add_suffix("_base").join(candidate, how="inner").drop(index="", errors="ignore")
         )
         if why := _why_not(base, candidate, pairs):
-            notes += [f"Left out: {each.measure.label}, {why}."] * bool(len(base) + len(candidate))
+            if len(base) + len(candidate):
+                left_out[why].append(each.measure.label)
             continue
+        if lone := len({*base.index, *candidate.index} - {"", *pairs.index, *unanswered}):
+            why = f"on {counted(lone, 'prompt')} where only one side has a value"
+            left_out[why].append(each.measure.label)
         pairs = pairs.rename(columns={"value_base": "base", "value": "candidate"})
         by = _WHOSE.get(each.measure.source, "scores")
         rate = each.is_rate and by == "scores"
         evidence = Evidence(each.measure, by, pairs[["domain", "base", "candidate"]], rate)
         found.append(_with_panel(evidence, inputs, question) if by == "people" else evidence)
+    notes += [f"Left out: {listed(labels)}, {why}." for why, labels in left_out.items()]
     if question.base.week != question.candidate.week and any(e.by == "judge" for e in found):
         notes.append("A change in the grader between the waves would count as the candidate's.")
     return [*found, *_preferences(inputs.judgments, question, notes)]
+
+
+def _unanswered(inputs: Inputs, question: Question, notes: list[str]) -> set[str]:
+    """The prompts that only one side answered."""
+    if (answers := inputs.answers).empty:
+        return set()
+    base, candidate = (
+        set(answers.loc[answers["model"].eq(side.model) & answers["week"].eq(side.week), "prompt"])
+        for side in (question.base, question.candidate)
+    )
+    labels = question.labels(inputs.wave_names)
+    for label, lacking in zip(labels, (candidate - base, base - candidate), strict=True):
+        if lacking and base and candidate:
+            notes.append(
+                f"Left out: {counted(len(lacking), 'prompt')} with no answer from {label}."
+            )
+    return base ^ candidate if base and candidate else set()
 
 
 def _of_side(measured: Measured, side: Side) -> pd.DataFrame:

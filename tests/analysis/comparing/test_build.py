@@ -151,6 +151,12 @@ def test_a_judge_counts_both_orders_alike(verdicts, gap):
     assert result["notes"] == ["Left out: 5 prompts that j did not judge in both orders."]
 
 
+def test_values_without_a_partner_are_named():
+    result = compared(imported_scores=scored(right=0).iloc[:-3])
+
+    assert result["notes"] == ["Left out: right, on 3 prompts where only one side has a value."]
+
+
 def test_a_name_may_hold_an_at_sign():
     weeks = {"m": {1, 2}, "m@2": {3, 4}}
     found = [find_side(text, weeks, WaveNames()) for text in ("m", "m@1", "m@2", "m@2@3", "m@02")]
