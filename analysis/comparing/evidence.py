@@ -141,8 +141,8 @@ def _with_panel(evidence: Evidence, inputs: Inputs, question: Question) -> Evide
             f"difference {levelled.change.size:+z.2f}"
         )
         return replace(evidence, doubt=doubt)
-    values = (evidence.pairs[side].to_numpy(float) for side in ("base", "candidate"))
-    corrected = corrected_difference(*values, levelled.change, levelled.step)
+    old, new = (evidence.pairs[side].to_numpy(float) for side in ("base", "candidate"))
+    corrected = corrected_difference(old, new, levelled.change, levelled.step)
     doubt = "no bridge links the two waves, so the raters may be what changed"
     shift = levelled.panel_shift
     return replace(evidence, corrected=corrected, panel_shift=shift, doubt=doubt * (shift is None))

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
+from analysis.json_types import Entry
 from driftline.runs.weekly import WaveRun, run_wave
 from evaluation.common.errors import UserError
 from evaluation.common.text import comma_list, counted
@@ -65,7 +66,7 @@ def collect_sides(study: Study, most_missing: float) -> WaveRun:
     return run
 
 
-def require_answers(study: Study, sides: list[dict[str, object]], most_missing: float) -> None:
+def require_answers(study: Study, sides: list[Entry], most_missing: float) -> None:
     """For stored waves. A side that mostly failed must not pass for one that is no worse."""
     lacking = []
     for side in sides:
