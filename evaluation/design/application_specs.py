@@ -43,6 +43,13 @@ class HttpSpec(ApplicationSpec, WebSpec):
             raise ValueError("nothing is filled into the address; put the value in body")
         return url
 
+    @field_validator("body", mode="before")
+    @classmethod
+    def _is_a_table(cls, body: object) -> object:
+        if not isinstance(body, dict):
+            raise ValueError('write it as a table, with no quotes around it: { q = "{prompt}" }')
+        return body
+
     @field_validator("body")
     @classmethod
     def _is_a_template(cls, body: dict[str, Any]) -> dict[str, Any]:

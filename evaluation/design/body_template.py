@@ -24,7 +24,7 @@ def check(template: Mapping[str, Any]) -> None:
             continue
         if _MEANT_AS_PLACE.fullmatch(text):
             known = ", ".join(f'"{{{name}}}"' for name in _NAMES)
-            raise ValueError(f"{field} stands for nothing that Driftline has; use one of {known}")
+            raise ValueError(f"{field} = {text!r} names no value of a call; use one of {known}")
         if inside := sorted(places(text) - set(_TEXTS)):
             place = f"{{{inside[0]}}}"
             raise ValueError(f'{place} is no text, so make it a whole value: {field} = "{place}"')

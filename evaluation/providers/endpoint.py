@@ -75,8 +75,10 @@ class EndpointProvider(RemoteProvider[HttpSpec]):
             reply = read_answer(self._path.search(document))
         except (ValueError, TypeError, RecursionError):  # a function met a value of another type
             return None
-        if reply and not (reply.content.strip() or reply.tool_calls) and _holds_calls(document):
-            return None  # the path passes by a tool call, which is no empty answer
+        if reply and not reply.tool_calls:
+            text = reply.content.strip()
+            if any(not text or text == said for said in _said_with_calls(document)):
+                return None  # the path passes by a tool call, whose change would go unseen
         return reply
 
     def _miss(self, document: Any) -> Fault:
@@ -86,7 +88,7 @@ class EndpointProvider(RemoteProvider[HttpSpec]):
             f"answer = {self._spec.answer!r} matches no text or assistant message in the reply, "
             f"which has: {found}."
         )
-        if _holds_calls(document):
+        if list(_said_with_calls(document)):
             detail += " For a tool call, name the whole message."
         remedy = "Correct this model's answer in the study file."
         if self._has_matched or self._misses < FIRST_MISSES:
@@ -104,10 +106,15 @@ def _with_details(reply: Reply, fields: dict[str, Any]) -> Reply:
     return replace(reply, usage=usage) if isinstance(usage := fields.get("usage"), dict) else reply
 
 
-def _holds_calls(value: object) -> bool:
+def _said_with_calls(value: object) -> Iterator[str]:
+    """The text, which may be empty, of each message that calls a tool."""
     if isinstance(value, dict):
-        return bool(tool_calls_in(value)) or any(map(_holds_calls, value.values()))
-    return isinstance(value, list) and any(map(_holds_calls, value))
+        message = read_answer(value)
+        if tool_calls_in(value) or (message and message.tool_calls):
+            yield message.content.strip() if message else ""
+        value = list(value.values())
+    for item in value if isinstance(value, list) else ():
+        yield from _said_with_calls(item)
 
 
 def _paths(value: object, path: str) -> Iterator[str]:

@@ -52,11 +52,18 @@ def test_an_answer_may_be_a_tool_call(service, tmp_path, message):
     assert answer.text == '[tool call] find {"id": 7}'
 
 
-def test_a_path_that_passes_by_a_tool_call_gives_no_empty_answer(service, tmp_path):
-    service.script = [completion("", tool_calls=[CALL])]
+@pytest.mark.parametrize("text", ["", "Let me look."])
+def test_a_path_that_passes_by_a_tool_call_gives_no_answer(service, tmp_path, text):
+    service.script = [completion(text, tool_calls=[CALL])]
     (failure,) = ask(loaded(tmp_path, endpoint(service, answer="choices[0].message.content")), "?")
     assert "which has: id, object, model, system_fingerprint, choices[0].fin" in failure.error
     assert "name the whole message" in failure.error
+
+
+def test_the_calls_of_other_turns_in_a_reply_are_no_part_of_the_answer(service, tmp_path):
+    service.script = [said("It left.", steps=[{"content": "Let me look.", "tool_calls": [CALL]}])]
+    (answer,) = ask(loaded(tmp_path, endpoint(service)), "?")
+    assert answer.text == "It left."
 
 
 def test_it_retries_like_a_service_and_keeps_no_cookie(service, tmp_path):
@@ -92,8 +99,9 @@ def test_a_path_that_never_matches_stops_the_model_and_doctor_names_it(service, 
         ({"answer": "nothing(data)"}, "Unknown function"),
         ({"answer": ""}, "this is no JMESPath"),
         ({"body": '{ q = "Hello" }'}, r"models\[1\]\.body: it would send no prompt"),
-        ({"body": '{ q = "{message}" }'}, "q stands for nothing"),
-        ({"body": '{ q = "Say {{prompt}}" }'}, "q stands for nothing"),
+        ({"body": '{ q = "{message}" }'}, "q = '{message}' names no value"),
+        ({"body": """'{"q": "{prompt}"}'"""}, "body: write it as a table"),
+        ({"body": '{ q = "Say {{prompt}}" }'}, "q = 'Say {{prompt}}' names no value"),
         ({"body": '{ q = "Say {messages}" }'}, "make it a whole value"),
         ({"body": '{ q = "{prompt}", api_key = "abc" }'}, "may hold no key"),
         ({"body": '{ q = "{prompt}" }\nsystem = "Be brief."'}, "system would not be sent"),
