@@ -14,6 +14,11 @@ class Measure:
     high: float | None = 1
     source: Literal["automatic", "imported", "grader", "people"] = "automatic"
 
+    @property
+    def can_be_share(self) -> bool:
+        """On a longer scale, a 0 and a 1 are low scores, and not a fail and a pass."""
+        return (self.low, self.high) == (0, 1)
+
 
 LENGTH = Measure("length", "length in characters", better=None, high=None)
 CUT_OFF = Measure("cut_off", "share of cut-off answers", better="lower")

@@ -231,7 +231,9 @@ def _sized(table: _Table, shift: Shift) -> Entry:
     paired = pd.DataFrame({side: waves.mean() for side, waves in sides.items()}).dropna()
     paired["size"] = differences = (paired["after"] - paired["before"]).to_numpy()
     measure, sign = table.measure, 1 if shift.rose else -1
-    binary = all(np.isin(waves.fillna(0), (0, 1)).all() for waves in sides.values())
+    binary = measure.can_be_share and all(
+        np.isin(waves.fillna(0), (0, 1)).all() for waves in sides.values()
+    )
     reach = None if measure.high is None or measure.low is None else measure.high - measure.low
     change = rate_change(differences) if binary else graded_change(differences, reach)
     moved = paired[sign * paired["size"] > 0].round(9)

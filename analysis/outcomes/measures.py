@@ -33,7 +33,7 @@ class Measured:
 
     @property
     def is_rate(self) -> bool:
-        return self.measure.high == 1 and bool(self.values["value"].isin((0, 1)).all())
+        return self.measure.can_be_share and bool(self.values["value"].isin((0, 1)).all())
 
 
 def all_measured(inputs: Inputs) -> list[Measured]:
@@ -76,7 +76,7 @@ def _means(measured: Measured) -> Iterator[Entry]:
     if measure.source == "imported" and frame["prompt"].ne("").all():  # a prompt counts once
         frame = frame.groupby(UNIT, as_index=False).agg(value=("value", "mean"))
     values = frame["value"].to_numpy()
-    binary = bool(np.isin(values, (0, 1)).all())
+    binary = measure.can_be_share and bool(np.isin(values, (0, 1)).all())
     cells: dict[Any, Any] = frame.groupby(["model", "week"]).indices
     for (model, week), rows in sorted(cells.items()):
         mean = mean_score(values[rows], binary=binary, limits=(measure.low, measure.high))

@@ -39,6 +39,14 @@ def results():
     return analyze_study(Study.objects.get())
 
 
+def test_zeros_and_ones_of_a_longer_scale_are_no_share(load):
+    rows = [f"{row},p{n}" for n in range(30) for row in daily([1, 0], "stars")]
+    load(*rows, "2027-01-01,b,stars,5,p0", header=BY_PROMPT)
+    (alarm,) = results()["automatic_alarms"]
+    assert (alarm["rate"], alarm["size"]) == (False, -1)
+    assert "%" not in alarm["sentence"]
+
+
 def test_totals_that_moved_together_are_one_event_within_the_budget(load):
     seconds = [2.1, 2.0, 2.2, 2.0, 2.1, 1.9, 2.0, 2.1, 5.0, 5.1, 4.9]
     rows = [*daily(STEADY + FALLEN), *daily(seconds, "Seconds"), *daily(STEADY, model="b")]
