@@ -67,6 +67,7 @@ def test_the_wrong_tool_in_wave_3_gets_one_alert(provider, tmp_path, monkeypatch
     (alert,) = alerts
     assert "got worse in week 3" in str(alert)
     assert FELL in str(alert)
+    assert "SIMULATED DATA" in str(alert)
 
     if provider == "python":  # the rest does not depend on the provider
         client.post(invite_lead("lead"))
@@ -77,3 +78,6 @@ def test_the_wrong_tool_in_wave_3_gets_one_alert(provider, tmp_path, monkeypatch
         edit(out / "responses.csv", "[tool call] lookup_order", "[tool call] other")
         found = " ".join(verify_supplement(out).differences)
         assert "right_tool is 1, and the response gives 0" in found
+        edit(folder / "study.toml", "simulated = true", "")
+        command("load_study", folder / "study.toml")
+        assert "(simulated data)" in command("wave_status", "support-bot")

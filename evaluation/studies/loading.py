@@ -19,6 +19,10 @@ from evaluation.studies.preregistration import guarding_plan, record_amendment
 from evaluation.studies.study_file import StudyPlan, read_study_file
 
 UNDER_WAY = "is under way, and these changes could pass for drift"
+SIMULATED = (
+    "This study is marked as simulated, for good. For real data, use a study file with another "
+    "name and without `simulated`."
+)
 BUDGET_OF_0_1 = 52  # its default `planned_waves`, whatever the cadence
 
 
@@ -37,7 +41,8 @@ def load_file(path: Path, amendment_reason: str = "") -> tuple[Study, list[str]]
     for spec in plan.design.models:
         if spec.provider == "python":
             grant(spec, plan.permits[spec.name])
-    return study, [*plan.notes, *judge_under_study(study), *_advice(study)]
+    mark = [SIMULATED] * study.simulated
+    return study, [*plan.notes, *mark, *judge_under_study(study), *_advice(study)]
 
 
 def _advice(study: Study) -> list[str]:
@@ -73,7 +78,9 @@ def load_study(plan: StudyPlan, amendment_reason: str = "") -> Study:
         _store_models(study, plan)
         _store_prompts(study, plan.prompts)
         Study.objects.filter(pk=study.pk).update(
-            settings=plan.design.model_dump(mode="json"), rubrics=plan.rubrics
+            settings=plan.design.model_dump(mode="json"),
+            rubrics=plan.rubrics,
+            simulated=study.simulated or plan.simulated,
         )
     return Study.objects.get(pk=study.pk)
 

@@ -20,6 +20,7 @@ from evaluation.studies.bank import read_bank
 
 class StudyFile(Design):
     name: str
+    simulated: bool = False
     prompts: str | None = Field(None, min_length=1)
     rubrics: str | None = Field(None, min_length=1)
 
@@ -35,6 +36,7 @@ class StudyPlan:
     permits: dict[str, Permit] = field(default_factory=dict)  # by model, the code that it names
     # Of a file without a bank, the keys that it sets. The rest stays as the imports left it.
     only: frozenset[str] | None = None
+    simulated: bool = False
 
 
 def read_study_file(path: Path) -> StudyPlan:
@@ -68,7 +70,9 @@ def read_study_file(path: Path) -> StudyPlan:
     default_budget = "planned_waves" not in file.analysis.model_fields_set
     design = Design.model_validate(settings)
     only = None if file.prompts else frozenset(file.model_fields_set)
-    return StudyPlan(file.name, design, prompts, rubrics, notes, default_budget, permits, only)
+    return StudyPlan(
+        file.name, design, prompts, rubrics, notes, default_budget, permits, only, file.simulated
+    )
 
 
 def _refuse_two_sets_of_tools(path: Path, file: StudyFile, prompts: list[Prompt]) -> None:
