@@ -84,6 +84,7 @@ def _tallies(wave: Wave, status: WaveStatus, panel: bool) -> list[tuple[str, int
         ("Collected", responses.collected, responses.collected + responses.missing),
         *(by_people if panel else []),
         *((f"Judged by {j.judge}", j.judged, j.judged + j.missing) for j in status.judges),
+        *(("Graded", g.graded, g.graded + g.missing) for g in [status.grades] if g),
     ]
 
 

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from evaluation.common.text import counted
+from evaluation.design.grader_spec import ServiceGrader
 from evaluation.grader.planning import grades_of, plan_grading, ungraded
+from evaluation.grader.tally import GradeTally, grade_tally
 from evaluation.models import Grade, Study, Wave
 from evaluation.running.job import UNFINISHED
 
@@ -31,11 +33,10 @@ def begin_grading(study: Study) -> list[str]:
 def grader_run(wave: Wave, name: str, why_stopped: str) -> GraderRun:
     """What came of asking the grader of this name, up to and including this wave."""
     grades = grades_of(wave.study)
-    own = list(wave.grades.filter(read=True).values_list("scores", flat=True))
-    unreadable = sum(None in scores.values() for scores in own)
+    tally = grade_tally(wave) or GradeTally(0, 0, 0)
     summary = (
-        f"Grader {name}: {len(own):,} of {counted(wave.grades.count(), 'answer')} "
-        f"{wave.study.wave_names.when(wave.number)}, {unreadable:,} unreadable."
+        f"Grader {name}: {tally.graded:,} of {counted(tally.graded + tally.missing, 'answer')} "
+        f"{wave.study.wave_names.when(wave.number)}, {tally.unreadable:,} unreadable."
     )
     if missing := grades.filter(status__in=UNFINISHED).count():
         failed = grades.filter(status=Grade.Status.FAILED).values_list("error", flat=True)
@@ -45,10 +46,12 @@ def grader_run(wave: Wave, name: str, why_stopped: str) -> GraderRun:
             f"{why_stopped or failed.first() or 'The run was stopped.'}\n"
             "After any change to the study file, run load_study. Then run run_grader for the rest.",
         )
-    if 2 * unreadable > len(own):
+    if 2 * tally.unreadable > tally.graded:
+        is_served = isinstance(wave.study.design.grader, ServiceGrader)
+        schema = ", set json_schema = true," * is_served
         return GraderRun(
             summary,
             f"Most replies of the grader {name} hold no full set of scores, and count as missing. "
-            "Under [grader], raise max_tokens, set json_schema = true, or name a stronger model.",
+            f"Under [grader], raise max_tokens{schema} or name a stronger model.",
         )
     return GraderRun(summary, "")

@@ -6,8 +6,11 @@ from typing import Literal
 from django.utils import timezone
 
 from evaluation.common.text import counted
+from evaluation.grader.planning import grades_of
+from evaluation.grader.tally import GradeTally, grade_tally
 from evaluation.judge.tally import JudgeTally, judge_tallies
 from evaluation.models import Study, Wave
+from evaluation.running.job import UNFINISHED
 from evaluation.signals import study_signals
 from evaluation.signals.measures import Signals
 from evaluation.studies.advice import Advice, by_command
@@ -46,6 +49,7 @@ class WaveStatus:
     notes: list[str]
     waivers: dict[str, str]  # check -> reason
     next_step: str | None  # None once closed, or imported into a study with no panel
+    grades: GradeTally | None = None
 
 
 @dataclass(frozen=True)
@@ -102,6 +106,7 @@ def _wave_status(facts: WaveFacts, signals: list[Signals], panel: bool) -> WaveS
         notes=[finding.text for finding in found if not finding.check],
         waivers=dict(wave.waivers.order_by("kind").values_list("kind", "reason")),
         next_step=None if wave.imported and not panel else step,
+        grades=grade_tally(wave),
     )
 
 
@@ -148,6 +153,8 @@ def _between_waves(study: Study, calibration: CalibrationStatus, panel: bool) ->
     if unclosed := unfinished.filter(closed_at=None).first():
         see = by_command("wave_status", study, "--week", unclosed.number, words=": see ")
         return Advice(f"{unclosed.title} is still open", see, ".")
+    if grades_of(study).filter(status__in=UNFINISHED).exists():
+        return Advice("Collect the missing grades", by_command("run_grader", study), ".")
     if calibration.state == "joining" and calibration.next_step:
         return calibration.next_step
     later = Advice(" When the next wave is due, collect it", run, ".")

@@ -47,6 +47,8 @@ def _wave_lines(
     signals = signal_lines(wave.signals, names) if in_full else signal_warnings(wave.signals)
     yield from (f"  {'' if index else 'Signals':<11}{text}" for index, text in enumerate(signals))
     yield from (f"  Judge      {tally}" for tally in wave.judges)
+    if wave.grades:
+        yield f"  Grader     {wave.grades}"
     if panel:
         yield from (f"  Blocking   {text}" for text in wave.blockers)
     yield from (f"  Waived     {check}: {reason}" for check, reason in wave.waivers.items())

@@ -131,6 +131,9 @@ def test_a_failed_grade_is_asked_again_and_an_unreadable_one_is_missing(load, gr
     grader.script = [error(400), "I would rather not say."]
     with pytest.raises(CommandError, match="lacks 1 grade of the grader marker"):
         command("run_wave", "s")
+    status = command("wave_status", "s")
+    assert "Grader     29 of 30 answers, 1 unreadable" in status
+    assert "run_grader s" in status.splitlines()[-1]
     assert "30 of 30 answers in week 1, 1 unreadable" in command("run_grader", "s")
     assert len(grader.calls) == PROMPTS + 1
     graded = next(m for m in results()["measures"] if m["source"] == "grader")
