@@ -60,7 +60,7 @@ def arguments(cell: str) -> dict[str, Any]:
 
 
 def tools(cell: str) -> list[Tool]:
-    offered = _objects(json_value(cell), "tools", _A_TOOL)
+    offered = _objects(_listed(cell), "tools", _A_TOOL)
     names = set()
     for number, tool in enumerate(offered, 1):
         function = tool.get("function")
@@ -83,14 +83,14 @@ def tools(cell: str) -> list[Tool]:
 
 
 def tool_calls(cell: str) -> list[dict[str, Any]]:
-    calls = _objects(json_value(cell), "tool calls", _A_CALL)
+    calls = _objects(_listed(cell), "tool calls", _A_CALL)
     if not all(ToolCall.of(call).name for call in calls):
         raise ValueError(f"has a call without a name; write it as {_A_CALL}")
     return calls
 
 
 def messages(cell: str) -> list[Message]:
-    return checked_history(json_value(cell))
+    return checked_history(_listed(cell))
 
 
 def checked_history(value: object) -> list[Message]:
@@ -149,6 +149,11 @@ def _check_content(message: Message) -> None:
         raise ValueError(
             "its content is not text; put it in quotes, and leave out images, sound and files"
         )
+
+
+def _listed(cell: str) -> object:
+    """A JSON list of texts arrives as its lines, and its user wrote no invalid JSON."""
+    return json_value(cell) if re.match(r'\s*[\[{("]', cell) else cell
 
 
 def _objects(value: object, what: str, example: str) -> list[dict[str, Any]]:

@@ -93,16 +93,15 @@ def _judge_changes(study: Study, plan: StudyPlan, *, rubrics: bool = False) -> I
     for role, asked in calls.items():
         if not asked.filter(status=Response.Status.DONE).exists():
             continue
-        old: dict[str, Any]
-        new: dict[str, Any]
-        old, new = (
+        dumps: list[dict[str, Any]] = [
             spec.model_dump(mode="json", exclude=OPERATIONAL_KEYS) if spec else {}
             for spec in (getattr(study.design, role), getattr(plan.design, role))
-        )
+        ]
+        old, new = dumps
         if old and new:
             yield from differences(f"{role}.", old, new)
         elif old or new:
-            yield f"{role} {(old or new)['name']}: {'removed' if old else 'added'}"
+            yield f"{role} {(old | new)['name']}: {'removed' if old else 'added'}"
         if rubrics and role == "grader":
             yield from differences("rubrics.", study.rubrics, plan.rubrics)
 

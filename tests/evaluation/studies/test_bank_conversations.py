@@ -86,7 +86,9 @@ BAD_TOOL = {"type": "function", "function": {"name": "f", "parameters": {"type":
 @pytest.mark.parametrize(
     ("row", "said"),
     [
-        ({"messages": "Hello"}, "messages 'Hello' is not valid JSON"),
+        ({"messages": "Hello"}, "messages 'Hello' is not a list of messages; write one such as"),
+        ({"messages": '[{"role"'}, "is not valid JSON"),
+        ({"tools": ["lookup_order"]}, "is not a list of tools; write one such as"),
         ({"messages": {"role": "user"}}, "is not a list of messages"),
         ({"messages": [turn("human", "Hi")]}, "message 1: the role 'human' is unknown; use"),
         ({"messages": [turn(["user"], "Hi")]}, "is unknown"),
