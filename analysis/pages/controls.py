@@ -9,6 +9,13 @@ from evaluation.models import Study, Wave
 from evaluation.studies.advice import Step, parts_of
 from ratings.models import Meeting
 
+# The steps that are a page of the study.
+_PAGES = {
+    "analyze": ("See the results", "analysis:study"),
+    "recruit": ("Recruit raters", "analysis:recruiting"),
+    "review": ("Review the safety labels", "analysis:review"),
+}
+
 
 class Button(NamedTuple):
     label: str
@@ -75,8 +82,7 @@ def _button(step: Step, study: Study, week: object) -> Button | None:
             return Button("Waive calibration", url)
         case "wave_status":
             return Button(f"Go to {_named(study, week)}", week_url(study, week))
-        case "analyze":
-            return Button("See the results", reverse("analysis:study", args=[study.name]))
-        case "review":
-            return Button("Review the safety labels", reverse("analysis:review", args=[study.name]))
+        case action if action in _PAGES:
+            label, route = _PAGES[action]
+            return Button(label, reverse(route, args=[study.name]))
     return None

@@ -37,7 +37,7 @@ def side_by_side(request: Any, name: str, number: int | None = None) -> HttpResp
     shown = every.last() if number is None else get_object_or_404(every, pk=number)
     context = {
         "study": study,
-        "raters": study.raters.filter(revoked_at=None, user__isnull=False).order_by("number"),
+        "raters": study.raters.panel().order_by("number"),
         "others": [
             (each, wording.title(sides_of(each), study.wave_names))
             for each in every.reverse()

@@ -109,7 +109,7 @@ def _calibration(
 
 
 def _invited(study: Study) -> list[Rater]:
-    return list(study.raters.exclude(user=None).order_by("number"))
+    return list(study.raters.filter(participant=None).exclude(user=None).order_by("number"))
 
 
 def _raters(wave: Wave, status: WaveStatus) -> list[RaterRow]:

@@ -15,6 +15,16 @@ class Throttle(UserRateThrottle):
         return f"{settings.REQUESTS_PER_MINUTE}/minute"
 
 
+class OpenLinkThrottle(Throttle):
+    """By address, and tighter: anyone can have that link, and each agreement makes a rater."""
+
+    def get_rate(self) -> str:
+        return f"{max(1, settings.REQUESTS_PER_MINUTE // 5)}/minute"
+
+    def get_cache_key(self, request: Any, view: object) -> str:
+        return f"throttle_open_link_{self.get_ident(request)}"
+
+
 class RequestLimits:
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
@@ -27,7 +37,9 @@ class RequestLimits:
 
     def process_view(self, request: Any, view: object, *_: object) -> HttpResponse | None:
         # The API applies the throttle itself, once it has read the caller's token.
-        if hasattr(view, "cls") or (throttle := Throttle()).allow_request(request, None):  # type: ignore[arg-type]
+        is_open = request.resolver_match.view_name == "ratings:take_part"
+        throttle = OpenLinkThrottle() if is_open else Throttle()
+        if hasattr(view, "cls") or throttle.allow_request(request, None):  # type: ignore[arg-type]
             return None
         refusal = _refusal(request, 429, "Too many requests. Wait a minute, then try again.")
         refusal["Retry-After"] = 1 + int(throttle.wait() or 0)

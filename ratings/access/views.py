@@ -103,8 +103,8 @@ def form_expired(request: HttpRequest, reason: str = "") -> HttpResponse:
     """Signing in replaces the CSRF token, so the second half of a double click can end up here."""
     route = request.resolver_match.view_name if request.resolver_match else ""
     held = sessions.roles_held(request).values()
-    if route == "access:join" and held:
-        return redirect(request.path)  # which leads on to work if the link was this browser's
+    if route in ("access:join", "ratings:take_part") and held:
+        return redirect(request.get_full_path())  # on to work, if the link was this browser's
     if route == "access:sign_in":
         name = request.POST.get("username", "").strip().casefold()
         for member in held:

@@ -82,6 +82,8 @@ def _has_just_passed(rater: Rater) -> bool:
 
 def _failed_check(rater: Rater) -> CalibrationRound | None:
     """Only a set that is over for this rater may show the panel's scores."""
+    if hasattr(rater, "participant"):  # who could pass them on to the next to be screened
+        return None
     return rater.checks.filter(outcome=Outcome.FAILED).order_by("wave__number").last()
 
 

@@ -35,6 +35,20 @@ def advance_calibration(study: Study) -> None:
             _offer_check(study, rater)
 
 
+def has_passed_set(study: Study) -> bool:
+    return rounds_of(study).filter(newcomer=None, outcome=Outcome.PASSED).exists()
+
+
+def screen(rater: Rater) -> str:
+    """Start, resume or judge a recruited rater's one check, and return its outcome."""
+    if not rater.checks.exists():
+        _offer_check(rater.study, rater)
+    check = rater.checks.get()
+    if check.outcome == Outcome.OPEN:
+        _advance(check, Clearance(cleared=[], waiting=[rater]))
+    return check.outcome
+
+
 def ends_a_set(task: Task) -> bool:
     """Whether its rater now has nothing left in a round, so that the round may be over."""
     if task.wave.kind != Wave.Kind.PILOT:

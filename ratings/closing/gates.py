@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.conf import settings
 
 from evaluation.common.text import counted
-from evaluation.models import Wave
+from evaluation.models import Study, Wave
 from evaluation.studies.advice import Advice, Step, by_command, terminal_only
 from ratings.agreement.alpha import ALL_EQUAL, alpha_text, is_below, too_few_shared
 from ratings.agreement.divergence import Adjudication, adjudication
@@ -72,14 +72,21 @@ def _unrated_seats(facts: WaveFacts) -> Iterator[Finding]:
             f"Nobody holds {counted(seats.vacant, 'seat')}: "
             f"{lean if rating.design == 'lean' else 'each response needs'} "
             f"{counted(rating.raters_per_response, 'rater')}.",
-            calibration_status(study).next_step
-            or Advice("Invite a rater", by_command("invite_rater", study, "NAME"), "."),
+            _more_raters(study),
             Waiver.Check.UNRATED,
         )
-    if seats.waiting:
-        behind = [rater for rater in facts.raters if rater.waiting]
+    recruited = set(study.raters.exclude(participant=None).values_list("name", flat=True))
+    in_batches = sum(rater.waiting for rater in facts.raters if rater.name in recruited)
+    if in_batches:
+        pause = counted(study.design.recruiting.hold_minutes, "minute")
         yield Finding(
-            f"Still to rate: {counted(seats.waiting, 'task')} "
+            f"Recruited raters have {counted(in_batches, 'task')} still to rate.",
+            f"Wait for them. The seats of anyone who pauses for {pause} return to the pool.",
+            Waiver.Check.UNRATED,
+        )
+    if behind := [rater for rater in facts.raters if rater.waiting and rater.name not in recruited]:
+        yield Finding(
+            f"Still to rate: {counted(seats.waiting - in_batches, 'task')} "
             f"({', '.join(f'{rater.name} has {rater.waiting:,}' for rater in behind)}).",
             Advice(
                 f"Ask {', '.join(rater.name for rater in behind)} to finish rating, or pass a "
@@ -89,6 +96,14 @@ def _unrated_seats(facts: WaveFacts) -> Iterator[Finding]:
             ),
             Waiver.Check.UNRATED,
         )
+
+
+def _more_raters(study: Study) -> str:
+    if study.recruitments.exists():
+        step = by_command("recruit", study, "--places", "N")
+        return Advice("Wait for recruited raters, or offer more places", step, ".")
+    invite = Advice("Invite a rater", by_command("invite_rater", study, "NAME"), ".")
+    return calibration_status(study).next_step or invite
 
 
 def _agreement(facts: WaveFacts) -> Iterator[Finding]:
@@ -117,6 +132,9 @@ def _low_agreement(wave: Wave, text: str) -> Finding:
     progress = adjudication(wave)
     if progress.agreed == progress.divergent:
         return Finding(f"{text} {_agreed_text(progress)}")
+    if wave.study.recruitments.exists() and not wave.study.raters.panel().exists():
+        way_on = "Recruited raters hold no meeting. Make the rubric clearer for the next wave."
+        return Finding(text, way_on, Waiver.Check.ALPHA)
     words = ", whose link you get with " if progress.meeting else ": "
     step = by_command("open_meeting", wave.study, "--week", wave.number, words=words)
     if progress.meeting is None:

@@ -28,6 +28,7 @@ from ratings.closing.wave_facts import (
     wave_facts,
 )
 from ratings.models import Waiver
+from ratings.recruiting.leaving import release_abandoned
 
 State = Literal["collecting", "rating", "ready", "blocked", "closed"]
 
@@ -67,6 +68,7 @@ class StudyStatus:
 def study_status(study: Study, week: int | None = None) -> StudyStatus:
     """Every weekly wave, or one week's. `dataclasses.asdict` of it is `wave_status --json`."""
     chosen = list(study.waves.weekly()) if week is None else [find_wave(study, week)]
+    release_abandoned(study)
     signals = study_signals(study, week)
     panel = has_panel(study)
     waves = [_wave_status(wave_facts(wave), signals, panel) for wave in chosen]

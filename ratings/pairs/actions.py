@@ -11,6 +11,7 @@ from ratings.models import Comparison, Pair, PairTask, Preference, Rater, Task
 from ratings.pairs import pool
 from ratings.pairs.comparisons import look_again
 from ratings.pairs.notices import notices_beside_pairs
+from ratings.recruiting.progress import move_on_if_recruited
 from ratings.tasks import revisions
 from ratings.tasks.notices import Notice
 
@@ -53,6 +54,8 @@ def next_pair(rater: Rater) -> NextPair:
         for comparison_id in shortened:
             look_again(comparison_id)
         task = pool.take_next(rater)  # in case that ended its comparison
+    if task is None and move_on_if_recruited(rater):
+        task = pool.take_next(rater)
     return NextPair(
         blind_pair(task, rater.study) if task else None,
         *_progress_and_previous(rater, task),
@@ -129,5 +132,7 @@ def _progress_and_previous(rater: Rater, task: PairTask | None) -> tuple[PairPro
     finished = rater.pair_tasks.exclude(state=Task.State.OPEN)
     earlier = finished.filter(shown_at__lt=task.shown_at) if task else finished
     previous = earlier.filter(pair__comparison__ended_at=None).order_by("shown_at").last()
-    progress = PairProgress(finished.count(), pool.available_to(rater).count())
+    progress = PairProgress(
+        finished.count(), pool.available_to(rater)[: pool.batch_left(rater)].count()
+    )
     return progress, str(previous.public_id) if previous else None

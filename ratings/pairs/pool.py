@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
-from ratings.models import Comparison, Pair, PairTask, Rater, Task
+from ratings.models import Comparison, Pair, PairTask, Participant, Rater, Recruitment, Task
 
 # The test cannot read past a pair that waits, so this is the longest that one person delays it.
 HOLD = timedelta(minutes=5)
@@ -15,6 +15,8 @@ MOST_DECLINES = 2
 
 def available_to(rater: Rater) -> QuerySet[Pair]:
     """The pairs that a rater may get, in the order of getting them. Nothing else decides this."""
+    if batch_left(rater) == 0:
+        return Pair.objects.none()
     declined = rater.pair_tasks.filter(state=Task.State.DECLINED)
     return (
         _waiting(rater.study_id)
@@ -22,6 +24,18 @@ def available_to(rater: Rater) -> QuerySet[Pair]:
         .exclude(pk__in=_holds().exclude(rater=rater).values("pair"))
         .order_by("comparison", "place")
     )
+
+
+def batch_left(rater: Rater) -> int | None:
+    """How many more pairs a recruited rater may finish. None for anyone else."""
+    participant = getattr(rater, "participant", None)
+    if participant is None:
+        return None
+    on_pairs = participant.recruitment.work == Recruitment.Work.PAIRS
+    if not (on_pairs and participant.state == Participant.State.WORKING):
+        return 0
+    done = rater.pair_tasks.exclude(state=Task.State.OPEN).count()
+    return max(0, rater.study.design.recruiting.batch_size - done)
 
 
 @transaction.atomic
@@ -68,7 +82,10 @@ def _waiting(study_id: int) -> QuerySet[Pair]:
 
 def _holds() -> QuerySet[PairTask]:
     return PairTask.objects.filter(
-        state=Task.State.OPEN, shown_at__gt=timezone.now() - HOLD, rater__revoked_at=None
+        Q(rater__participant=None) | Q(rater__participant__state=Participant.State.WORKING),
+        state=Task.State.OPEN,
+        shown_at__gt=timezone.now() - HOLD,
+        rater__revoked_at=None,
     )
 
 

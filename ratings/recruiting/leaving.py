@@ -55,17 +55,22 @@ def release_abandoned(study: Study) -> None:
                 take_out(participant, State.ABANDONED)
 
 
+def find_participant(study: Study, outside_id: str) -> Participant:
+    wanted = outside_id.strip()
+    if wanted and wanted.isprintable():
+        for participant in participants_of(study).filter(outside_id__iexact=wanted):
+            return participant
+    raise UserError(
+        f"{study.name} has no participant with that id, or it was erased before. "
+        "Copy the id from the recruiting service."
+    )
+
+
 @transaction.atomic
 def erase(study: Study, outside_id: str) -> Participant:
     """Forget who a participant is, and end their access. Their ratings stay, under a pseudonym."""
     Study.objects.select_for_update().get(pk=study.pk)
-    named = participants_of(study).exclude(outside_id="")
-    participant = named.filter(outside_id__iexact=outside_id.strip()).first()
-    if participant is None:
-        raise UserError(
-            f"{study.name} has no participant with that id, or it was erased before. "
-            "Copy the id from the recruiting service."
-        )
+    participant = find_participant(study, outside_id)
     if participant.state in (*Participant.AT_WORK, State.ABANDONED):
         take_out(participant, State.WITHDRAWN)
     revoke(participant.rater)

@@ -11,6 +11,7 @@ from ratings.assignment import assigning, seats
 from ratings.blinding import BlindTask, blind
 from ratings.calibration.rounds import ends_a_set
 from ratings.models import Rater, Task
+from ratings.recruiting.progress import move_on_if_recruited
 from ratings.tasks import queue, revisions
 from ratings.tasks.notices import Notice, notices_for
 from ratings.tasks.progress import Progress, progress_and_previous
@@ -109,13 +110,15 @@ def add_comment(rater: Rater, task_id: UUID, comment: str) -> OwnTask:
 
 def _apply_calibration_gate(rater: Rater, task: Task) -> bool:
     """After a rater's last calibration task, so that a pass brings weekly tasks in this reply."""
-    if ended := ends_a_set(task):
+    if (ended := ends_a_set(task)) and not hasattr(rater, "participant"):
         assigning.seat_panel(rater.study)
     return ended
 
 
 def _reply(rater: Rater, task: Task | None, with_notices: bool = False) -> NextTask:
     """Built after the commit, so that other raters do not wait for the rendering."""
+    if task is None and move_on_if_recruited(rater):
+        task = queue.take_next(rater)
     progress, previous = progress_and_previous(rater, task)
     return NextTask(
         task=blind(task, rater.study) if task else None,

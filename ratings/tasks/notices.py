@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from django.urls import reverse
 from django.utils.module_loading import import_string
 
 from ratings.models import Rater
@@ -28,5 +29,9 @@ SOURCES: tuple[str, ...] = (
 
 def notices_for(rater: Rater) -> list[Notice]:
     """Asks every source, so it is kept out of the reply to a rating while tasks are left."""
+    if participant := getattr(rater, "participant", None):  # has no meeting, review or panel
+        if participant.state in participant.AT_WORK:
+            return []
+        return [Notice("Go on to the last page.", reverse("ratings:participation"))]
     sources: list[Callable[[Rater], Notice | None]] = [import_string(path) for path in SOURCES]
     return [notice for source in sources if (notice := source(rater))]

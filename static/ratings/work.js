@@ -64,6 +64,7 @@ function present(reply) {
 
 function presentNext(reply, message = "") {
   present(reply);
+  if (!task && form.dataset.lastPage) location.assign(form.dataset.lastPage); // a recruited rater's code
   showProgressAndNotices(reply);
   const unsent = task && kind.savesAtOnce && isChanged() && `Not saved yet: ${card.summary}. Choose again to save.`;
   say(message || unsent || (task && !isCovered() ? kind.hint : ""));

@@ -19,6 +19,8 @@ from ratings.meetings.opening import open_meeting
 from ratings.models import CalibrationRound, Comparison, PairTask, Task
 from ratings.pairs import actions as pair_actions
 from ratings.pairs.comparisons import open_comparison
+from ratings.recruiting.arriving import Arrival, admit
+from ratings.recruiting.links import open_recruitment
 from ratings.review.items import Queue
 from ratings.tasks import actions
 from tests.support.api import GOOD, Api
@@ -209,6 +211,20 @@ def test_nothing_hidden_shows_side_by_side():
     assert leaks == []
     assert "As [name hidden], I differ." in received
     assert rater.pair_tasks.filter(state=Task.State.RATED).exists()
+
+
+def test_nothing_hidden_shows_to_a_recruited_rater():
+    study = marked_study()
+    open_for_rating(marked_wave(study, WEEK))
+    open_recruitment(study, 1, completion="zzmark-code")
+    link = open_recruitment(study, 3, completion="OURS", screened_out="zzmark-screened")
+    other, own = (admit(link, Arrival(name)) for name in ("zzmark-id", "own-id"))
+    rate_everything(other.rater, 5)
+    leaks, received = walk(own.rater)
+    assert leaks == []
+    assert all(part in received for part in ("I am [name hidden]", "Instructions", "OURS"))
+    strangers = [Client().get(each.path).text for each in study.recruitments.all()]
+    assert all("I agree" in page and not HIDDEN.search(page) for page in strangers)
 
 
 def test_the_walk_notices_a_leak(panel, monkeypatch):
