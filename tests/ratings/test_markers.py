@@ -213,7 +213,7 @@ def test_nothing_hidden_shows_side_by_side():
     assert rater.pair_tasks.filter(state=Task.State.RATED).exists()
 
 
-def test_nothing_hidden_shows_to_a_recruited_rater():
+def test_nothing_hidden_shows_to_a_recruited_rater(monkeypatch):
     study = marked_study()
     open_for_rating(marked_wave(study, WEEK))
     open_recruitment(study, 1, completion="zzmark-code")
@@ -222,7 +222,11 @@ def test_nothing_hidden_shows_to_a_recruited_rater():
     rate_everything(other.rater, 5)
     leaks, received = walk(own.rater)
     assert leaks == []
-    assert all(part in received for part in ("I am [name hidden]", "Instructions", "OURS"))
+    assert all(part in received for part in ("I am [name hidden]", "<h1>Instructions"))
+    rate_everything(own.rater, 3)
+    monkeypatch.setattr(f"{__name__}.routes", lambda: ["take-part/"])
+    leaks, received = walk(own.rater)
+    assert leaks == [] and "OURS" in received
     strangers = [Client().get(each.path).text for each in study.recruitments.all()]
     assert all("I agree" in page and not HIDDEN.search(page) for page in strangers)
 

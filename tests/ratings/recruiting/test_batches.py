@@ -26,11 +26,11 @@ def states():
 
 
 @pytest.mark.parametrize(
-    ("design", "people", "raters"), [("full", 6, {3: 8}), ("lean", 4, {1: 4, 3: 4})]
+    ("design", "people", "raters"), [("full", 9, {3: 12}), ("lean", 6, {1: 6, 3: 6})]
 )
 def test_recruited_raters_alone_fill_and_close_a_wave(design, people, raters):
     rating = {"design": design, "lean_overlap": 0.5, "safety_review": False}
-    wave = open_wave(prompts=4, rating=rating, recruiting={"batch_size": 4})
+    wave = open_wave(prompts=6, rating=rating, recruiting={"batch_size": 4})
     link = open_recruitment(wave.study, 20)
     assert "recruit weekly --places" in study_status(wave.study).next_step
     batches = []
