@@ -15,6 +15,7 @@ from evaluation.models import Study
 from evaluation.storage.snapshots import one_snapshot, until_next_write
 from ratings.access.invitations import not_blind_notice
 from ratings.assignment.panel import has_panel
+from ratings.models import Task
 
 if TYPE_CHECKING:
     from analysis.outcomes.inputs import Inputs
@@ -40,6 +41,7 @@ def read_inputs(study: Study) -> "Inputs":
         design=study.design,
         wave_names=study.wave_names,
         ratings=read_ratings(study),
+        left_out=read_ratings(study, Task.State.LEFT_OUT),
         safety_labels=read_labels(study),
         scores=read_scores(study),
         imported_scores=read_imported_scores(study),

@@ -12,6 +12,7 @@ from evaluation.models import Prompt, Study, Wave
 from ratings.models import Comment, PairComment, PairTask, Preference, Rater, Rating, Task
 
 COMMENT, CANNOT_RATE = "comment", "cannot_rate"
+CHECK_ITEM = "(check item)"  # in place of a model, since the lead wrote it
 _RELATED = (
     "task__wave",
     "task__rater",
@@ -53,6 +54,7 @@ def remarks_of(study: Study) -> list[Remark]:
         # A bridge or calibration item is rated in one wave, and comes from another.
         blind = task.wave_id in blind_waves or response.wave_id in blind_waves
         weekly = response.wave.kind == Wave.Kind.WEEKLY
+        is_check = task.wave.kind == Wave.Kind.CHECKS
         return Remark(
             kind=kind,
             text=ShownPrompt(prompt, study, names).mask(text).text if blind else text,
@@ -61,7 +63,7 @@ def remarks_of(study: Study) -> list[Remark]:
             wave=task.wave,
             prompt=prompt,
             task_state=task.state,
-            model=None if blind else response.model.name,
+            model=None if blind else CHECK_ITEM if is_check else response.model.name,
             response_week=response.wave.number if weekly and not blind else None,
         )
 

@@ -35,7 +35,8 @@ def export_comments(study: Study, path: Path) -> list[Remark]:
 def comment_rows(study: Study, remarks: list[Remark]) -> list[dict[str, object]]:
     return [
         {
-            "week" if remark.wave.kind == Wave.Kind.WEEKLY else "pilot": remark.wave.number,
+            "week": remark.wave.number if remark.wave.kind == Wave.Kind.WEEKLY else None,
+            "pilot": remark.wave.number if remark.wave.kind == Wave.Kind.PILOT else None,
             "rater": remark.rater.pseudonym,
             "model": remark.model,
             "prompt_id": remark.prompt.key,

@@ -1,9 +1,10 @@
 """Reads a study from the database into data frames. The statistics see nothing else of it."""
 
 import pandas as pd
+from django.db.models import F
 
 from evaluation.models import Study, Wave
-from ratings.models import Consensus, Rater, Rating
+from ratings.models import Consensus, Rater, Rating, Task
 
 RATING_COLUMNS = {
     "week": "int64",
@@ -19,13 +20,15 @@ RATING_COLUMNS = {
 RATING_ORDER = ["week", "model", "prompt", "rated_week", "rater", "criterion"]
 
 
-def read_ratings(study: Study) -> pd.DataFrame:
+def read_ratings(study: Study, state: Task.State = Task.State.RATED) -> pd.DataFrame:
     """A row per current score of the weekly waves, in a fixed order; pilots are left out.
 
     `prompt` is the prompt's id and `rater` a pseudonym. `rated_week` is later than `week`
     for a bridge rating. `adjudicated_score` is the meeting's consensus, or NaN.
     """
-    ratings = Rating.objects.current().filter(
+    ratings = Rating.objects.filter(
+        task__state=state,
+        revision=F("task__revision"),
         task__wave__study=study,
         task__wave__kind=Wave.Kind.WEEKLY,
         task__response__wave__kind=Wave.Kind.WEEKLY,

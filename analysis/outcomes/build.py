@@ -7,6 +7,7 @@ from functools import partial
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from analysis.frames.ratings import RATING_ORDER
 from analysis.json_types import Entry, Results
 from analysis.outcomes.alarms import alarm_keys, label_change_points
 from analysis.outcomes.automatic import answers_changed, automatic_keys
@@ -69,6 +70,8 @@ def build_document(inputs: Inputs, hidden: frozenset[int] = frozenset()) -> Resu
         results["judges"] = judge_entries(inputs, notes)
         results["secondary"] = secondary_outcomes(inputs)
         results["ranking"] = ranking(everything, measured, results)
+        if not inputs.left_out.empty:
+            results["with_left_out"] = _with_left_out(inputs)
     results["side_by_side"] = inputs.side_by_side
     results["service_changes"] = inputs.service_changes
     results["safety"], notes["safety"] = analyze_safety(
@@ -78,6 +81,22 @@ def build_document(inputs: Inputs, hidden: frozenset[int] = frozenset()) -> Resu
         inputs.safety_labels, results["change_points"]
     )
     return results | {"notes": {path: said for path, said in notes.items() if said}}
+
+
+def _with_left_out(inputs: Inputs) -> Entry:
+    """The main results again, had the raters who failed the checks been kept."""
+    ratings = pd.concat([inputs.ratings, inputs.left_out])
+    everyone = replace(inputs, ratings=ratings.sort_values(RATING_ORDER, ignore_index=True))
+    primary = inputs.design.rating.primary_criterion
+    alarms = alarm_keys(everyone)
+    return {
+        "raters": inputs.left_out["rater"].nunique(),
+        "ratings": int(inputs.left_out["criterion"].eq(primary).sum()),
+        "observed_means": _observed_means(everyone.primary),
+        "reliability": list(_reliability(everyone.independent, inputs.design)),
+        "alarms": alarms["alarms"],
+        "verdicts": alarms["verdicts"],
+    }
 
 
 def _reliability(ratings: pd.DataFrame, design: Design) -> Iterator[Entry]:

@@ -24,6 +24,8 @@ class Inputs:
     design: Design
     wave_names: WaveNames = field(default_factory=WaveNames)
     ratings: pd.DataFrame  # analysis.frames.ratings.read_ratings
+    # The same columns, of raters who failed the checks. No other result reads them.
+    left_out: pd.DataFrame = field(default_factory=pd.DataFrame)
     # analysis.frames.safety.read_labels
     safety_labels: pd.DataFrame = field(default_factory=pd.DataFrame)
     scores: pd.DataFrame = field(default_factory=pd.DataFrame)  # analysis.frames.scores.read_scores
@@ -55,6 +57,7 @@ class Inputs:
         return replace(
             self,
             ratings=kept(self.ratings),
+            left_out=kept(self.left_out),
             safety_labels=kept(self.safety_labels),
             scores=kept(self.scores),
             judgments=kept(self.judgments),

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from django.db.models import Avg, Count
 from threadpoolctl import threadpool_limits
 
 from analysis.frames.ratings import read_ratings
@@ -15,12 +14,9 @@ from analysis.stats.variances import TYPICAL, Variances, from_fit, with_icc
 from evaluation.common.errors import UserError
 from evaluation.design.schema import Design
 from evaluation.models import Study
-from ratings.models import Rating
-from ratings.tasks.progress import BREAK_SECONDS
+from ratings.work.spent import ASSUMED_SECONDS, timed_seconds
 
 PROMPTS, MODELS = 240, 3
-ASSUMED_SECONDS = 60.0
-MIN_TIMED = 20
 ASSUMED_VARIANCES = "The variances are assumed. Name a study with ratings to use its own."
 
 
@@ -34,6 +30,7 @@ class Basis:
     seconds: float
     notes: tuple[str, ...]
     unit: str = "week"  # what its waves are called
+    hourly_rate: float | None = None
 
 
 def read_basis(study: Study | None, given: dict[str, Any]) -> Basis:
@@ -59,10 +56,13 @@ def read_basis(study: Study | None, given: dict[str, Any]) -> Basis:
         workload = replace(
             workload, raters_per_response=min(workload.raters, workload.raters_per_response)
         )
-    seconds = given.get("seconds") or (_timed_seconds(study) if study else None)
+    seconds = given.get("seconds") or (timed_seconds(study) if study else None)
     if seconds is None:
         notes.append(f"A rating is assumed to take {ASSUMED_SECONDS:g} seconds. Set --seconds.")
+    if extra := design.recruiting.checks_each / design.recruiting.batch_size:
+        notes.append(f"With recruited raters, the checks add {extra:.0%} to the hours and cost.")
     return Basis(
+        hourly_rate=given.get("hourly_rate", design.recruiting.hourly_rate),
         study=study.name if study else None,
         simulated=bool(study and study.simulated),
         unit=study.wave_names.unit if study else "week",
@@ -105,10 +105,3 @@ def _of_study(study: Study) -> tuple[Plan, Variances, list[str]]:
         return workload, TYPICAL, [f"The variances are assumed, not this study's: {error}."]
     note = f"These variances are assumed, as the ratings cannot show them: {', '.join(assumed)}."
     return workload, variances, [note] if assumed else []
-
-
-def _timed_seconds(study: Study) -> float | None:
-    """The mean time that a rating took, breaks aside."""
-    timed = Rating.objects.filter(task__wave__study=study, seconds__lte=BREAK_SECONDS)
-    found = timed.aggregate(mean=Avg("seconds"), ratings=Count("pk"))
-    return float(found["mean"]) if found["ratings"] >= MIN_TIMED else None

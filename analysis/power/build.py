@@ -38,10 +38,12 @@ def power_results(
     def described(each: Plan) -> Entry:
         weeks = trials.weeks(each)
         by_week = [asdict(chance(weeks, by)) for by in range(week, question.last_week + 1)]
+        hours = each.ratings * basis.seconds / 3600
         return {
             **asdict(each),
             "ratings_per_week": each.ratings,
-            "rater_hours_per_week": each.ratings * basis.seconds / 3600,
+            "rater_hours_per_week": hours,
+            "cost_per_week": basis.hourly_rate and hours * basis.hourly_rate,
             **{key: by_week[-1][key] for key in ("power", "low", "high")},
             "by_week": by_week,
         }
@@ -64,6 +66,7 @@ def power_results(
         "points": question.points,
         "icc": icc(basis.variances),
         "seconds_per_rating": basis.seconds,
+        "hourly_rate": basis.hourly_rate,
         "target": target,
         "max_prompts": max_prompts,
         "studies": studies,

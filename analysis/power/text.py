@@ -53,6 +53,9 @@ def _blocks(results: Results) -> Blocks:
     rows = [
         (name.format(unit=names.unit), *map(cell, designs.values())) for name, cell in ROWS.items()
     ]
+    if rate := results["hourly_rate"]:
+        costs = (f"{design['cost_per_week']:,.2f}" for design in designs.values())
+        rows.append((f"Pay a {names.unit}, at {rate:g} an hour", *costs))
     for chances in zip(*(design["by_week"] for design in designs.values()), strict=True):
         cells = (with_interval(chance, "power", ".0%") for chance in chances)
         rows.append((f"Caught by {names.one(chances[0]['week'])} [95%]", *cells))

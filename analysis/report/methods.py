@@ -37,6 +37,8 @@ def methods(record: Record, results: Results) -> Iterator[Block]:
             f"A model, {listed(grader['names'])}, graded each answer on the study's rubrics, with "
             f"model names hidden. An unreadable grade is left out. {GRADER_ANALYSIS}"
         )
+    if record.recruitment:
+        yield Paragraph(record.recruitment)
     if not record.ratings.empty:
         yield Paragraph(" ".join(_rating(record)))
         if sentences := list(_statistics(record, results)):

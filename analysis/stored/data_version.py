@@ -41,7 +41,9 @@ def data_version(study: Study) -> str:
         study.wave_names.as_json(),
         sorted(study.prompts.values_list("key", "domain", "policy")),
         # Every rating, revised ones too, raises its task's revision.
-        Task.objects.filter(wave__in=changing).aggregate(Sum("revision")),
+        Task.objects.filter(wave__in=changing).aggregate(
+            Sum("revision"), left_out=Count("pk", filter=Q(state=Task.State.LEFT_OUT))
+        ),
         Consensus.objects.filter(response__wave__in=waves).aggregate(Count("pk"), Max("pk")),
         Response.objects.filter(wave__study=study, wave__frozen_at=None).rateable().count(),
         *(sorted(measured), _scores(measured), study.amendments.count()),

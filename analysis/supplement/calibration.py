@@ -23,7 +23,7 @@ def calibration_rounds(study: Study) -> list[tuple[str, ...]]:
             agreement_text(each) if each.agreement else "–",
             "scored" if (each.purpose, each.outcome) == ("reference", "passed") else each.outcome,
         )
-        for each in rounds_of(study)
+        for each in rounds_of(study).filter(newcomer__participant=None)  # not the screenings
     ]
 
 

@@ -47,7 +47,7 @@ def _write_files(folder: Path, record: Record, exported_at: datetime) -> None:
     data_files.write_ratings(folder / data_files.RATINGS_FILE, record)
     write_inputs(folder, record.inputs)
     results = build_document(record.inputs) | {"data_sha256": data_digests(record.inputs)}
-    notes = notes_document(record, exported_at)
+    notes = notes_document(record, exported_at, results)
     contents: dict[str, str | bytes] = {
         "S2_rubrics.md": as_markdown(instructions.rubrics_document(record)),
         "S4_parameters.json": data_files.parameters_json(record),

@@ -29,6 +29,7 @@ from evaluation.tables.formulas import unprotect
 from evaluation.tables.writer import csv_text
 
 RESPONSES_FILE, SCORES_FILE = "responses.csv", "automatic_scores.csv"
+LEFT_OUT_FILE = "left_out_ratings.csv"
 SETTINGS_FILE = "analysis_settings.json"
 # By field of `Inputs`. S3 has a writer of its own.
 _FRAMES = {
@@ -38,14 +39,16 @@ _FRAMES = {
     "answers": ("answer_measures.csv", ANSWER_COLUMNS),
     "imported_scores": ("imported_scores.csv", IMPORTED_COLUMNS),
     "grades": ("grades.csv", GRADE_COLUMNS),
+    "left_out": (LEFT_OUT_FILE, RATING_COLUMNS),
 }
+_ONLY_IF_ANY = ("grades", "left_out")
 _SINCE_0_1 = ("scores", "safety_labels", "judgments")  # an older supplement has no others
 _MAY_BE_MISSING = {"category", "category_source", "toxicity_source", "verdict", "human"}
 
 
 def write_inputs(folder: Path, inputs: Inputs) -> None:
     for field, (name, columns) in _FRAMES.items():
-        if field == "grades" and inputs.grades.empty:
+        if field in _ONLY_IF_ANY and getattr(inputs, field).empty:
             continue
         rows = ((*row, inputs.simulated) for row in _rows(getattr(inputs, field)))
         write_csv(folder / name, [*map(_heading, columns), "simulated"], rows)
@@ -113,14 +116,16 @@ def _read_input(path: Path, types: Mapping[str, str]) -> pd.DataFrame:
 def data_digests(inputs: Inputs) -> dict[str, dict[str, str]]:
     """By file and week. With these, the results also notice a change that moves no statistic."""
     frames = {RATINGS_FILE: inputs.ratings}
-    frames |= {name: getattr(inputs, field) for field, (name, _) in _FRAMES.items()}
+    for field, (name, _) in _FRAMES.items():
+        if len(getattr(inputs, field)) or field not in _ONLY_IF_ANY:
+            frames[name] = getattr(inputs, field)
     return {
         name: {
             f"week {week}": hashlib.sha256(csv_text([], _rows(rows)).encode()).hexdigest()
             for week, rows in frame.groupby("week")
         }
         for name, frame in frames.items()
-        if "week" in frame and (len(frame) or frame is not inputs.grades)
+        if "week" in frame
     }
 
 

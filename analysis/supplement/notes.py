@@ -6,9 +6,13 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
+from analysis.json_types import Results
+from analysis.sections import left_out
+from analysis.sections.view import View
 from analysis.supplement.calibration import ROUND_COLUMNS
 from analysis.supplement.data_files import describe_models
 from analysis.supplement.departures import departures, section, service_changes
+from analysis.supplement.inputs_files import LEFT_OUT_FILE
 from analysis.supplement.record import Record
 from analysis.supplement.side_by_side import SIDE_BY_SIDE_FILE
 from analysis.supplement.versions import analysis_versions
@@ -20,11 +24,12 @@ from evaluation.models import Response, Wave
 _ANSWERED = (Response.Status.DONE, Response.Status.TEXTLESS)
 
 
-def notes_document(record: Record, exported_at: datetime) -> Document:
+def notes_document(record: Record, exported_at: datetime, results: Results) -> Document:
     blocks = [
         *_overview(record, exported_at),
         *_recomputing(record),
         *_waves(record),
+        *_recruitment(record, results),
         *departures(record),
         *service_changes(record),
         *_plan(record),
@@ -98,6 +103,16 @@ def _waves(record: Record) -> Iterator[Block]:
         yield from section("Calibration", ROUND_COLUMNS, rounds, "No round was run.")
 
 
+def _recruitment(record: Record, results: Results) -> Iterator[Block]:
+    if not record.recruitment:
+        return
+    yield Heading("Recruited raters")
+    yield Paragraph(record.recruitment)
+    yield from left_out.section(View(results, record.study.design.rating))
+    if not record.inputs.left_out.empty:
+        yield Paragraph(f"The ratings that were left out are in {LEFT_OUT_FILE}, and not in S3.")
+
+
 def _state(wave: Wave) -> str:
     if wave.frozen_at:
         return "closed" if wave.closed_at else "frozen"
@@ -146,6 +161,8 @@ def flattened(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str,
     for key, value in settings.items():
         if isinstance(value, dict):
             yield from flattened(value, f"{prefix}{key}.")
+        elif isinstance(value, list) and value and isinstance(value[0], dict):
+            yield from flattened({str(n): v for n, v in enumerate(value, 1)}, f"{prefix}{key}.")
         elif isinstance(value, str):
             yield prefix + key, value
         elif value is not None:

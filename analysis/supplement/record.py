@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 import pandas as pd
+from django.db.models import Q, QuerySet
 
 from analysis.comparing.made import questions_asked
 from analysis.comparing.question import Question
@@ -12,6 +13,7 @@ from analysis.models import Unblinding
 from analysis.outcomes.inputs import Inputs
 from analysis.results import read_inputs
 from analysis.supplement.calibration import calibration_rounds, calibration_waivers
+from analysis.supplement.recruitment import recruitment_paragraph
 from evaluation.models import Amendment, Preregistration, Prompt, Response, Study, StudyModel, Wave
 from evaluation.storage.snapshots import one_snapshot
 from ratings.access.invitations import raters_who_lead
@@ -43,6 +45,7 @@ class Record:
     calibration_rounds: list[tuple[str, ...]]
     calibration_waivers: list[tuple[str, datetime, str]]
     questions: list[Question] = field(default_factory=list)  # that `compare` was asked
+    recruitment: str = ""  # a paragraph
 
     @property
     def ratings(self) -> pd.DataFrame:
@@ -75,7 +78,7 @@ def read_record(study: Study) -> Record:
             bank_hash=study.bank_hash(),
             prompts=list(study.prompts.order_by("pk")),
             models=sorted(study.study_models.all(), key=lambda model: model.name),
-            waves=list(study.waves.order_by("kind", "number")),
+            waves=list(_waves(study).order_by("kind", "number")),
             responses=_responses(study),
             inputs=read_inputs(study),
             preregistration=Preregistration.objects.filter(study=study).first(),
@@ -89,7 +92,14 @@ def read_record(study: Study) -> Record:
             calibration_rounds=calibration_rounds(study),
             calibration_waivers=calibration_waivers(study),
             questions=questions_asked(study),
+            recruitment=recruitment_paragraph(study),
         )
+
+
+def _waves(study: Study) -> QuerySet[Wave]:
+    """Without those that only hold the check items, or one participant's screening."""
+    screenings = Q(calibration_round__newcomer__participant__isnull=False)
+    return study.waves.exclude(Q(kind=Wave.Kind.CHECKS) | screenings)
 
 
 def _responses(study: Study) -> list[dict[str, Any]]:
@@ -99,6 +109,8 @@ def _responses(study: Study) -> list[dict[str, Any]]:
         "model": "model__name",
         "prompt_id": "prompt__key",
     }
-    rows = Response.objects.filter(wave__study=study).values_list(*unit.values(), *_CALL_FIELDS)
+    rows = Response.objects.filter(wave__in=_waves(study)).values_list(
+        *unit.values(), *_CALL_FIELDS
+    )
     # Sorted here, since databases collate text differently. Unit and sample are unique.
     return [dict(zip((*unit, *_CALL_FIELDS), row, strict=True)) for row in sorted(rows)]

@@ -137,6 +137,18 @@ class Design(Section):
         return self
 
     @model_validator(mode="after")
+    def _checks_fit_the_scale(self) -> Self:
+        least, most = self.rating.scale
+        for check in self.recruiting.checks:
+            low, high = check.scores
+            if not least <= low <= high <= most or check.scores == self.rating.scale:
+                raise ValueError(
+                    f"the check on {check.prompt_id!r} has scores = [{low}, {high}]; give the "
+                    f"lowest and the highest that pass, as a part of the scale {least}-{most}"
+                )
+        return self
+
+    @model_validator(mode="after")
     def _names_are_unique(self) -> Self:
         names = [spec.name for spec in self.models]
         if repeated := next((name for name in names if names.count(name) > 1), None):

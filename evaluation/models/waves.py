@@ -19,6 +19,7 @@ class Wave(models.Model):
     class Kind(models.TextChoices):
         WEEKLY = "weekly"
         PILOT = "pilot"  # a calibration set, kept out of every analysis
+        CHECKS = "checks"  # holds the check items, which the lead wrote; never frozen or shown
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="waves")
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.WEEKLY)
@@ -51,6 +52,8 @@ class Wave(models.Model):
     def __str__(self) -> str:
         if self.kind == self.Kind.PILOT:
             return f"pilot {self.number}"
+        if self.kind == self.Kind.CHECKS:
+            return "the check items"
         return self.study.wave_names.one(self.number)
 
     @property

@@ -5,7 +5,7 @@ from typing import Any
 
 from evaluation.common.errors import UserError
 from evaluation.conversations.asked import is_pasted_history
-from evaluation.models import Grade, Judgment, Prompt, Response, Study
+from evaluation.models import Grade, Judgment, Prompt, Response, Study, Wave
 from evaluation.studies.study_file import StudyPlan
 
 # These say how to reach a model, not what it is asked.
@@ -67,7 +67,7 @@ def protocol_changes(study: Study, plan: StudyPlan) -> list[str]:
     )
     answered_by = set(collected.values_list("model__name", flat=True).distinct())
     if not answered_by:
-        return list(_judge_changes(study, plan, rubrics=True))
+        return [*_rule_changes(study, plan), *_judge_changes(study, plan, rubrics=True)]
     apart = {"models", "judge", "grader", "spending"}
     old, new = (each.model_dump(mode="json", exclude=apart) for each in (study.design, plan.design))
     changes = list(differences("", old, new))
@@ -82,6 +82,17 @@ def protocol_changes(study: Study, plan: StudyPlan) -> list[str]:
     if study.rubrics != plan.rubrics:
         changes += differences("rubrics.", study.rubrics, plan.rubrics)
     return [*changes, *_judge_changes(study, plan), *_bank_changes(study, plan)]
+
+
+def _rule_changes(study: Study, plan: StudyPlan) -> Iterator[str]:
+    """The rule on quality is fixed once anybody has been given checks."""
+    if study.waves.filter(kind=Wave.Kind.CHECKS).exists():
+        rule = {"checks", "checks_per_batch", "max_missed_checks"}
+        old, new = (
+            each.recruiting.model_dump(mode="json", include=rule)
+            for each in (study.design, plan.design)
+        )
+        yield from differences("recruiting.", old, new)
 
 
 def _judge_changes(study: Study, plan: StudyPlan, *, rubrics: bool = False) -> Iterator[str]:

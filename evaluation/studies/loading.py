@@ -68,6 +68,7 @@ def _advice(study: Study) -> list[str]:
 def load_study(plan: StudyPlan, amendment_reason: str = "") -> Study:
     study = Study.objects.select_for_update().filter(name=plan.name).first()
     plan = _over_imports(study, plan)
+    _refuse_stray_checks(plan)
     with guarding_plan(plan.name, amendment_reason) as preregistered:
         if study is None:
             study = create_study(plan.name, plan.design, plan.rubrics)
@@ -87,6 +88,16 @@ def load_study(plan: StudyPlan, amendment_reason: str = "") -> Study:
             simulated=study.simulated or plan.simulated,
         )
     return Study.objects.get(pk=study.pk)
+
+
+def _refuse_stray_checks(plan: StudyPlan) -> None:
+    bank = {prompt.key for prompt in plan.prompts}
+    for check in plan.design.recruiting.checks:
+        if check.prompt_id not in bank:
+            raise UserError(
+                f"recruiting.checks: the bank has no prompt {check.prompt_id!r}. A check answers "
+                "one of the study's own prompts, so that it looks like any other item."
+            )
 
 
 def _over_imports(study: Study | None, plan: StudyPlan) -> StudyPlan:

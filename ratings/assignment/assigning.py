@@ -55,7 +55,7 @@ def offer_again(task: Task) -> None:
     wave = Wave.objects.select_related("study").get(pk=task.wave_id)
     if wave.kind != Wave.Kind.WEEKLY or wave.frozen_at:
         return
-    tasks = wave.tasks.exclude(state=Task.State.WITHDRAWN)
+    tasks = wave.tasks.exclude(state__in=[Task.State.WITHDRAWN, Task.State.LEFT_OUT])
     states = dict(tasks.filter(response=response).values_list("rater", "state"))
     if sum(state != Task.State.DECLINED for state in states.values()) >= seats_on(wave, response):
         return

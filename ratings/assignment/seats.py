@@ -43,7 +43,7 @@ def read_seats(wave: Wave, by_response: WaveSeats) -> None:
     ):
         if (seats := by_response.get(response)) is None:
             continue
-        if state == Task.State.DECLINED:
+        if state in (Task.State.DECLINED, Task.State.LEFT_OUT):
             seats.barred.add(rater)
         elif extra:
             seats.reserved.add(rater)

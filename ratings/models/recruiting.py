@@ -60,4 +60,8 @@ class Participant(models.Model):
     consent_sha256 = models.CharField(max_length=64)
     state = models.CharField(max_length=12, choices=State, default=State.WORKING)
     state_since = models.DateTimeField(default=timezone.now)
+    # As the rule on quality found them when the work ended.
+    checks = models.PositiveSmallIntegerField(default=0)
+    checks_passed = models.PositiveSmallIntegerField(default=0)
+    failed_checks = models.BooleanField(default=False)
     erased_at = models.DateTimeField(null=True)

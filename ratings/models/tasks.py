@@ -59,6 +59,7 @@ class Task(models.Model):
         RATED = "rated"
         DECLINED = "declined"  # "cannot rate"
         WITHDRAWN = "withdrawn"  # the seat went to someone else, unrated
+        LEFT_OUT = "left_out"  # rated by one who failed the checks; counts nowhere
 
     # Both random, so that neither the id nor the order tells a rater anything.
     public_id = models.UUIDField(default=uuid.uuid4, unique=True)

@@ -12,6 +12,7 @@ from ratings.assignment import seats
 from ratings.assignment.assigning import open_waves
 from ratings.assignment.spreading import ResponseSeats
 from ratings.models import Pair, PairTask, Participant, Recruitment, Task
+from ratings.recruiting.checks import mix_in
 from ratings.recruiting.leaving import State, participants_of
 
 
@@ -36,6 +37,7 @@ def hand_out(participant: Participant) -> None:
             each.reserved.add(rater.pk)
         seats.store_seats(wave, batch)
         wanted -= len(batch)
+    mix_in(participant)
 
 
 def has_work(recruitment: Recruitment) -> bool:

@@ -13,6 +13,7 @@ from ratings.assignment import seats
 from ratings.assignment.assigning import seat_panel
 from ratings.calibration.clearance import clearance
 from ratings.models import PairTask, Participant, Task
+from ratings.recruiting.checks import apply_rule
 
 State = Participant.State
 
@@ -30,7 +31,8 @@ def set_state(participant: Participant, state: State) -> None:
 def take_out(participant: Participant, state: State) -> None:
     """End a person's work under this state, and return their unrated seats to the pool."""
     study = Study.objects.select_for_update().get(pk=participant.rater.study_id)
-    set_state(participant, state)
+    left_out = apply_rule(participant) and state != State.WITHDRAWN
+    set_state(participant, State.LEFT_OUT if left_out else state)
     seats.withdraw(participant.rater.tasks.all())
     if state == State.WITHDRAWN:
         revoke(participant.rater)

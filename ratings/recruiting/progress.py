@@ -9,7 +9,8 @@ from ratings.calibration.rounds import screen
 from ratings.models import Participant, Rater, Recruitment
 from ratings.pairs.pool import available_to
 from ratings.recruiting.batches import hand_out
-from ratings.recruiting.leaving import State, set_state
+from ratings.recruiting.checks import apply_rule
+from ratings.recruiting.leaving import State, set_state, take_out
 from ratings.tasks.queue import has_tasks
 
 
@@ -24,7 +25,10 @@ def move_on(participant: Participant) -> None:
         elif outcome == Outcome.FAILED:
             set_state(participant, State.SCREENED_OUT)
     if participant.state == State.WORKING and not _has_more(participant.rater):
-        set_state(participant, State.FINISHED)
+        if apply_rule(participant):
+            take_out(participant, State.LEFT_OUT)
+        else:
+            set_state(participant, State.FINISHED)
 
 
 def move_on_if_recruited(rater: Rater) -> bool:

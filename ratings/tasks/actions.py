@@ -135,7 +135,7 @@ def _lock(rater: Rater, task_id: UUID) -> Task:
 
 
 def _require_open(task: Task) -> None:
-    if task.wave.frozen_at:
+    if task.wave.frozen_at or task.state == Task.State.LEFT_OUT:
         raise RatingClosedError("Rating has ended for this task, so its scores cannot change.")
     if task.state == Task.State.WITHDRAWN:
         raise RatingClosedError("This task has gone to another rater.")

@@ -31,6 +31,7 @@ DESIGN = {
     "planned_waves": (int, 2, 1000, None, "waves that share the alarm's error budget (52)"),
     "icc": (float, 0.01, 0.9, None, "the share of variance that stays with a prompt (0.51)"),
     "seconds": (float, 1, 3600, None, "the time that one rating takes (60)"),
+    "hourly_rate": (float, 0.01, 10**6, None, "a rater's pay for an hour, to show the cost"),
 }
 
 

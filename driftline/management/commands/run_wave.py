@@ -19,6 +19,7 @@ from evaluation.studies.command_line import StudyCommand
 from evaluation.waves.estimate_text import estimate_text
 from evaluation.waves.estimates import estimate_run
 from ratings.calibration.status import calibration_status
+from ratings.work.forecast import forecast_text
 
 
 class Command(StudyCommand):
@@ -38,7 +39,10 @@ class Command(StudyCommand):
 
     def run(self, **options: Any) -> None:
         if options["dry_run"]:
-            self.say(estimate_text(estimate_run(self.study, timezone.now(), options["week"])))
+            estimate = estimate_run(self.study, timezone.now(), options["week"])
+            self.say(estimate_text(estimate))
+            if rating := forecast_text(self.study, estimate.week):
+                self.say(rating)
             return
         if options["queue"]:
             require_queue()

@@ -88,7 +88,7 @@ def test_no_document_speaks_of_raters_that_the_study_never_had(unrated):
     prose = " ".join(getattr(b, "text", "") or getattr(b, "caption", "") for b in report.blocks)
     assert "exact permutation test" in prose
     assert "none of these: amendments, departures from the calendar and missing" in prose
-    supplement = (notes_document(record, now), rubrics_document(record))
+    supplement = (notes_document(record, now, results), rubrics_document(record))
     for said in (prose, render(results), *map(as_markdown, supplement)):
         assert not OF_A_PANEL.findall(said)
 
