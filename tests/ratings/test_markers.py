@@ -213,6 +213,7 @@ def test_nothing_hidden_shows_side_by_side():
     assert rater.pair_tasks.filter(state=Task.State.RATED).exists()
 
 
+@pytest.mark.slow
 def test_nothing_hidden_shows_to_a_recruited_rater(monkeypatch):
     study = marked_study()
     open_for_rating(marked_wave(study, WEEK))
