@@ -1,13 +1,15 @@
 """Recruited participants fill a wave over HTTP, while some are careless and some leave."""
 
+import json
 import random
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import timedelta
 from functools import partial
+from http.client import HTTPConnection
+from http.cookies import SimpleCookie
 from typing import Any
-
-import httpx
 
 from benchmarks.rating_site import scratch_site
 from benchmarks.report import Row, print_rows
@@ -58,28 +60,43 @@ def score(name: str, text: str) -> int:
     return min(5, max(0, round(seen)))
 
 
+class Visitor:
+    """One person's browser, which notes the status of every reply."""
+
+    def __init__(self, port: int, statuses: list[int]) -> None:
+        self.connection = HTTPConnection("127.0.0.1", port, timeout=90)
+        self.cookies, self.statuses = SimpleCookie(), statuses
+
+    def send(self, method: str, path: str, body: str | None = None) -> bytes:
+        held = {name: cookie.value for name, cookie in self.cookies.items()}
+        kind = "x-www-form-urlencoded" if method == "POST" else "json"
+        headers = {
+            "Cookie": "; ".join(map("=".join, held.items())),
+            "X-CSRFToken": held.get("csrftoken", ""),
+            "Content-Type": f"application/{kind}",
+        }
+        self.connection.request(method, path, body, headers)
+        reply = self.connection.getresponse()
+        self.statuses.append(reply.status)
+        for cookie in reply.headers.get_all("Set-Cookie", []):
+            self.cookies.load(cookie)
+        return reply.read()
+
+
 def take_part(port: int, path: str, statuses: list[int], name: str) -> None:
-    with httpx.Client(
-        base_url=f"http://127.0.0.1:{port}",
-        timeout=90,
-        trust_env=False,
-        verify=False,  # plain HTTP: loading certificates for each person would only cost time
-        event_hooks={"response": [lambda reply: statuses.append(reply.status_code)]},
-    ) as browser:
-        link = f"{path}?PROLIFIC_PID={name}"
-        browser.get(link)
-        if not (csrf := browser.cookies.get("csrftoken")):
+    browser, link = Visitor(port, statuses), f"{path}?PROLIFIC_PID={name}"
+    with closing(browser.connection):
+        if b'name="consent"' in browser.send("GET", link):
+            browser.send("POST", link, "consent=yes")
+        if "driftline_session" not in browser.cookies:
             return  # no work is left
-        if not browser.post(link, data={"consent": "yes", "csrfmiddlewaretoken": csrf}).is_redirect:
-            return
-        browser.headers["X-CSRFToken"] = browser.cookies["csrftoken"]
-        reply = browser.get("/api/v1/tasks/next/").json()
-        while task := reply["task"]:
+        reply = json.loads(browser.send("GET", "/api/v1/tasks/next/"))
+        while task := reply.get("task"):
             if name.startswith("leaver") and reply["progress"]["done"] >= reply["progress"]["left"]:
                 return
-            body = {"scores": {"correctness": score(name, task["response"])}}
-            reply = browser.put(f"/api/v1/tasks/{task['id']}/rating/", json=body).json()
-        browser.get("/take-part/")
+            body = json.dumps({"scores": {"correctness": score(name, task["response"])}})
+            reply = json.loads(browser.send("PUT", f"/api/v1/tasks/{task['id']}/rating/", body))
+        browser.send("GET", "/take-part/")
 
 
 def let_holds_lapse(link: Any) -> None:

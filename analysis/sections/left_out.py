@@ -5,6 +5,8 @@ from analysis.sections.view import MODEL_WEEK, View, estimate, unrounded, value
 from analysis.typeset.blocks import Blocks, Paragraph
 from evaluation.common.text import counted
 
+_BOTH = ("without", "with")
+
 
 def section(view: View) -> Blocks:
     results = view.results
@@ -23,7 +25,7 @@ def section(view: View) -> Blocks:
     yield from view.table(
         "Observed mean score, without and with those raters.",
         means,
-        MODEL_WEEK | {key.title(): value(key, view.digits) for key in ("without", "with")},
+        MODEL_WEEK | {f"Mean {key} them": value(key, view.digits) for key in _BOTH},
         name="left_out_means",
         csv=unrounded(means, "model week without with"),
         weekly=True,
@@ -40,7 +42,7 @@ def section(view: View) -> Blocks:
         "Krippendorff's α on the primary criterion, without and with those raters.",
         [{"week": n, "without": without.get(n), "with": row} for n, row in with_them.items()],
         {"Week": "week"}
-        | {key.title(): estimate("alpha", view.digits, of=key) for key in ("without", "with")},
+        | {f"α {key} them": estimate("alpha", view.digits, of=key) for key in _BOTH},
         weekly=True,
     )
 

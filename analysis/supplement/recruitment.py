@@ -31,9 +31,10 @@ def recruitment_paragraph(study: Study) -> str:
 
 
 def _arrivals(study: Study, people: list[Participant]) -> Iterator[str]:
+    first, last = people[0].consented_at.date(), people[-1].consented_at.date()
     links = len({each.recruitment_id for each in people})
     yield (
-        f"From {people[0].consented_at:%Y-%m-%d} to {people[-1].consented_at:%Y-%m-%d}, "
+        f"{f'On {first}' if first == last else f'From {first} to {last}'}, "
         f"{counted(len(people), 'participant')} joined through {counted(links, 'open link')}, "
         f"each for one batch of up to {counted(study.design.recruiting.batch_size, 'item')}."
     )
