@@ -79,6 +79,6 @@ def ask_after_alarms(study: Study, automatic_alarms: Sequence[Entry]) -> Iterato
 
 
 def who_will_judge(study: Study) -> str:
-    if study.raters.filter(revoked_at=None, user__isnull=False).exists():
+    if study.raters.panel().exists():
         return "The study's raters find the pairs on their page; tell them that there is work."
     return f"The study has no rater yet. Invite some with: invite_rater {study.name} NAME"

@@ -111,7 +111,7 @@ class Command(StudyCommand):
 
     def _say_next_step(self, wave: Wave) -> None:
         calibration = calibration_status(wave.study)
-        if calibration.holds_rating:
+        if calibration.holds_rating and not wave.study.recruitments.exists():
             self.say("Rating waits for calibration, and opens by itself once the panel passes.")
         else:
             self.say(f"Rating is open. Follow it with: wave_status {shlex.quote(wave.study.name)}")
