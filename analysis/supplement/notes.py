@@ -19,6 +19,7 @@ from analysis.supplement.versions import analysis_versions
 from analysis.typeset.blocks import Block, Code, Document, Heading, Paragraph, Table
 from evaluation.common.text import comma_list, counted, minute
 from evaluation.design.public import public_settings
+from evaluation.design.recruiting_spec import Recruiting
 from evaluation.models import Response, Wave
 
 _ANSWERED = (Response.Status.DONE, Response.Status.TEXTLESS)
@@ -141,6 +142,8 @@ def _plan(record: Record) -> Iterator[Block]:
     settings["rating"]["primary"] = design.rating.primary_criterion
     if not record.has_panel:
         del settings["rating"]
+    if design.recruiting == Recruiting():
+        del settings["recruiting"]
     yield Table(("Setting", "Value"), list(flattened(settings)))
 
 

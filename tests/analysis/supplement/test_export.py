@@ -187,9 +187,9 @@ def test_a_rating_during_the_export_is_saved_at_once_and_left_out(study, monkeyp
         make_rating(Response.objects.filter(wave__number=3).first(), "late", 1)
         connection.close()
 
-    def read_after_a_rating(study):
+    def read_after_a_rating(study, *state):
         pool.submit(rate).result(timeout=30)
-        return read_ratings(study)
+        return read_ratings(study, *state)
 
     monkeypatch.setattr(frames, "read_ratings", read_after_a_rating)
     with ThreadPoolExecutor(1) as pool:
