@@ -15,7 +15,6 @@ from evaluation.models import Study
 from evaluation.storage.snapshots import one_snapshot, until_next_write
 from ratings.access.invitations import not_blind_notice
 from ratings.assignment.panel import has_panel
-from ratings.models import Task
 
 if TYPE_CHECKING:
     from analysis.outcomes.inputs import Inputs
@@ -27,7 +26,7 @@ def read_inputs(study: Study) -> "Inputs":
     from analysis.frames.answers import read_answers, read_texts
     from analysis.frames.grades import read_grades
     from analysis.frames.judgments import read_judgments
-    from analysis.frames.ratings import read_ratings
+    from analysis.frames.ratings import read_left_out, read_ratings
     from analysis.frames.safety import read_labels
     from analysis.frames.scores import read_imported_scores, read_scores
     from analysis.frames.service_changes import service_changes
@@ -41,7 +40,7 @@ def read_inputs(study: Study) -> "Inputs":
         design=study.design,
         wave_names=study.wave_names,
         ratings=read_ratings(study),
-        left_out=read_ratings(study, Task.State.LEFT_OUT),
+        left_out=read_left_out(study),
         safety_labels=read_labels(study),
         scores=read_scores(study),
         imported_scores=read_imported_scores(study),

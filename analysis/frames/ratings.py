@@ -60,6 +60,11 @@ def read_ratings(study: Study, state: Task.State = Task.State.RATED) -> pd.DataF
     return frame.sort_values(RATING_ORDER, ignore_index=True)
 
 
+def read_left_out(study: Study) -> pd.DataFrame:
+    """The same, of the raters who failed the checks."""
+    return read_ratings(study, Task.State.LEFT_OUT)
+
+
 def _consensus_scores(study: Study) -> dict[tuple[int, str], int]:
     agreed = Consensus.objects.filter(response__wave__study=study)
     rows = agreed.values_list("response", "criterion", "score")

@@ -17,8 +17,9 @@ def forecast_text(study: Study, week: int) -> str:
     earlier = study.waves.weekly().filter(number__lt=week)
     bridge = min(rules.bridge_items, Response.objects.rateable().filter(wave__in=earlier).count())
     overlap = rules.lean_overlap if rules.design == "lean" else 1
-    responses = len(list(askable_prompts(study))) * len(design.models) + bridge
-    ratings = ceil(round(responses * (1 + overlap * (rules.raters_per_response - 1)), 6))
+    responses = len(list(askable_prompts(study))) * len(design.models)
+    each = 1 + overlap * (rules.raters_per_response - 1)
+    own, ratings = (ceil(round(count * each, 6)) for count in (responses, responses + bridge))
     timed = timed_seconds(study)
     seconds, rate = timed or ASSUMED_SECONDS, recruiting.hourly_rate
 
@@ -32,12 +33,12 @@ def forecast_text(study: Study, week: int) -> str:
         f"a rating{f' and {rate:g} an hour' if rate else ''}."
     ]
     if recruiting.consent or recruiting.checks:
-        people = ceil(ratings / recruiting.batch_size)
+        people = ceil(own / recruiting.batch_size)  # they get no bridge items
         screening = rules.calibration_items * recruiting.screening
         said.append(
             f"With recruited raters it takes at least {counted(people, 'participant')}, and with "
             f"any checks and screening "
-            f"{effort(ratings + people * (recruiting.checks_each + screening))}."
+            f"{effort(own + people * (recruiting.checks_each + screening))}."
         )
     if not rate:
         said.append("For its cost, set hourly_rate under [recruiting] in the study file.")

@@ -48,4 +48,4 @@ def test_a_dry_run_gives_hours_and_cost():
     assert "90 ratings: 1.5 hours, or 18.00 in pay" in command("run_wave", study.name, "--dry-run")
     make_wave(study)
     assert "180 ratings: 3.0 hours" in forecast_text(study, 2)  # with 30 bridge items
-    assert "at least 5 participants" in forecast_text(study, 2)
+    assert "at least 3 participants" in forecast_text(study, 2)
