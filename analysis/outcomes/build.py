@@ -85,17 +85,17 @@ def build_document(inputs: Inputs, hidden: frozenset[int] = frozenset()) -> Resu
 
 def _with_left_out(inputs: Inputs) -> Entry:
     """The main results again, had the raters who failed the checks been kept."""
-    ratings = pd.concat([inputs.ratings, inputs.left_out])
-    everyone = replace(inputs, ratings=ratings.sort_values(RATING_ORDER, ignore_index=True))
-    primary = inputs.design.rating.primary_criterion
-    alarms = alarm_keys(everyone)
+    left_out = inputs.left_out
+    ratings = pd.concat([inputs.ratings, left_out]).sort_values(RATING_ORDER, ignore_index=True)
+    again = build_document(replace(inputs, ratings=ratings, left_out=left_out[:0]))
     return {
-        "raters": inputs.left_out["rater"].nunique(),
-        "ratings": int(inputs.left_out["criterion"].eq(primary).sum()),
-        "observed_means": _observed_means(everyone.primary),
-        "reliability": list(_reliability(everyone.independent, inputs.design)),
-        "alarms": alarms["alarms"],
-        "verdicts": alarms["verdicts"],
+        "raters": left_out["rater"].nunique(),
+        "ratings": int(left_out["criterion"].eq(again["criterion"]).sum()),
+        "measures": [each for each in again["measures"] if each["source"] == "people"],
+        **{
+            key: again[key]
+            for key in ("observed_means", "reliability", "alarms", "verdicts", "ranking")
+        },
     }
 
 

@@ -1,6 +1,7 @@
 """The result with and without the raters who failed the checks."""
 
 from analysis.json_types import Entry
+from analysis.sections.ranking import headline
 from analysis.sections.view import MODEL_WEEK, View, estimate, unrounded, value
 from analysis.typeset.blocks import Blocks, Paragraph
 from evaluation.common.text import counted
@@ -14,7 +15,7 @@ def section(view: View) -> Blocks:
         return
     yield Paragraph(
         f"{counted(everyone['raters'], 'rater')} failed the checks, so every other result is "
-        f"without their {counted(everyone['ratings'], 'rating')}. {_alarms(results, everyone)}"
+        f"without their {counted(everyone['ratings'], 'rating')}. {_finding(results, everyone)}"
     )
     kept = {(row["model"], row["week"]): row for row in results["observed_means"]}
     means = [
@@ -47,7 +48,10 @@ def section(view: View) -> Blocks:
     )
 
 
-def _alarms(results: Entry, everyone: Entry) -> str:
+def _finding(results: Entry, everyone: Entry) -> str:
+    if everyone["ranking"]:  # one round has no alarms
+        said = headline(results | everyone)
+        return said and f"With them, {said[0].lower()}{said[1:]}"
     without, with_them = (
         [[alarm.get(key) for key in ("week", "model", "cause", "direction")] for alarm in alarms]
         for alarms in (results["alarms"], everyone["alarms"])

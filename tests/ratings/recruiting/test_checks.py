@@ -148,6 +148,12 @@ def test_the_report_and_the_supplement_give_both_results(link, tmp_path):
     assert (first["participant_id"], first["tasks"], first["checks_passed"]) == ("PID-a", "7", "1")
 
 
+def test_one_round_gives_its_ranking_with_those_left_out(link):
+    work(admit(link, Arrival("a")), CARELESS)
+    said = " ".join(command("analyze", link.study.name).split())
+    assert "With them, on correctness, model-a and model-b cannot be told apart." in said
+
+
 def admit_late(link):
     open_for_rating(make_wave(link.study, 2))
     return admit(link, Arrival("PID-d"))
