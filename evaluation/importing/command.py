@@ -15,6 +15,7 @@ from evaluation.common.text import counted
 from evaluation.importing.logs.finding import run_in, runs_under
 from evaluation.importing.logs.grids import Rows, grid_of_runs
 from evaluation.importing.outcome import Outcome
+from evaluation.importing.record import recording
 from evaluation.importing.studies import Scale
 from evaluation.models import Study
 from evaluation.studies.advice import Advice, by_command
@@ -77,7 +78,7 @@ class ImportCommand(cli.Command):
             self.note(note)
         with transaction.atomic():
             is_new = not Study.objects.filter(name=name).exists()
-            with guarding_plan(name, options["amend"]):
+            with guarding_plan(name, options["amend"]), recording(name, Path(options["file"]).name):
                 outcome = self.store(name, table, simulated=options["simulated"], **given)
             study = Study.objects.get(name=name)
             # A dry run does all the work and undoes it, so it finds what the real run would.

@@ -12,6 +12,7 @@ from evaluation.models.calls import Call
 from evaluation.models.canary import CanaryCall, CanaryRun
 from evaluation.models.grades import Grade, Grader
 from evaluation.models.imported_scores import ImportedScore
+from evaluation.models.imports import Import
 from evaluation.models.judgments import FixedPair, Judge, Judgment, Verdict
 from evaluation.models.runs import Reservation, Runner, ServicePace, Spending
 from evaluation.models.safety import ClassifierPin, SafetyCategory, SafetyLabel
@@ -34,6 +35,7 @@ __all__ = [
     "FixedPair",
     "Grade",
     "Grader",
+    "Import",
     "ImportedCount",
     "ImportedItem",
     "ImportedScore",

@@ -20,6 +20,7 @@ class Wave(models.Model):
         WEEKLY = "weekly"
         PILOT = "pilot"  # a calibration set, kept out of every analysis
         CHECKS = "checks"  # holds the check items, which the lead wrote; never frozen or shown
+        VOID = "void"  # was weekly. It is kept, counts for nothing, and its number is free again
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="waves")
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.WEEKLY)
@@ -37,12 +38,18 @@ class Wave(models.Model):
     frozen_at = models.DateTimeField(null=True)  # from here on no rating changes
     closed_at = models.DateTimeField(null=True)
     closing_note = models.TextField(blank=True)
+    voided_at = models.DateTimeField(null=True)
+    void_reason = models.TextField(blank=True)
 
     objects = WaveQuerySet.as_manager()
 
     class Meta:
         constraints = (
-            models.UniqueConstraint(fields=["study", "kind", "number"], name="one_wave_per_week"),
+            models.UniqueConstraint(
+                fields=["study", "kind", "number"],
+                condition=~models.Q(kind="void"),
+                name="one_wave_per_week",
+            ),
             models.CheckConstraint(
                 condition=models.Q(closed_at=None) | models.Q(frozen_at__isnull=False),
                 name="closed_wave_is_frozen",
@@ -54,6 +61,8 @@ class Wave(models.Model):
             return f"pilot {self.number}"
         if self.kind == self.Kind.CHECKS:
             return "the check items"
+        if self.kind == self.Kind.VOID:
+            return f"void wave {self.number}"
         return self.study.wave_names.one(self.number)
 
     @property
