@@ -26,8 +26,9 @@ def queue_wave(study: Study, week: int | None = None) -> str:
         if (wave := due.wave) is None:
             return due.reason
         if unfinished_jobs(args__wave=wave.pk):
-            transaction.set_rollback(True)
-            return f"{wave.title} is in the queue already. It moves on while workers run."
+            queued = f"{wave.title} is in the queue already. It moves on while workers run."
+            transaction.set_rollback(True)  # last, since naming a wave takes a query
+            return queued
         calls = _queue(STEPS[0], wave, due.deadline.isoformat() if due.deadline else None)
     return due.reason or f"{wave.title}: queued {counted(calls, STEPS[0].noun)}."
 
