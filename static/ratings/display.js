@@ -31,13 +31,20 @@ function layOut(covered) {
   byId("decline").hidden = byId("comment").hidden = !task;
   byId("finished").hidden = Boolean(task);
   byId("asked").scrollTop = byId("answered").scrollTop = 0;
-  // The response answers a conversation's last turn, which a long one would leave out of view.
-  byId("prompt").querySelector(".turn:last-child")?.scrollIntoView({ block: "nearest" });
+  requestAnimationFrame(showLastTurn); // by then the rubric has taken its share of the window
   byId(covered ? "content-notice" : task ? "answered" : "finished").focus({ preventScroll: true });
   scrollTo(0, 0);
   // The focus often stays where it was, and then a screen reader would not notice the new task.
   const prompt = task && !covered && byId("prompt").innerText.slice(0, LONGEST_ANNOUNCED);
   byId("announcer").textContent = prompt ? `Prompt: ${prompt}` : "";
+}
+
+/** The response answers a conversation's last turn, which a long one would leave out of view. */
+function showLastTurn() {
+  const turn = byId("prompt").querySelector(".turn:last-child")?.getBoundingClientRect();
+  if (!turn) return;
+  const pane = byId("asked").getBoundingClientRect();
+  byId("asked").scrollTop += Math.min(turn.bottom - pane.bottom, turn.top - pane.top);
 }
 
 function fillTexts() {
