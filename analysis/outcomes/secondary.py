@@ -48,7 +48,7 @@ def _domains(ratings: pd.DataFrame) -> Iterator[tuple[str, Entry]]:
 def _rated(ratings: pd.DataFrame) -> Entry:
     """The full mixed model with week as a factor, or plain averages where it cannot be fitted."""
     try:
-        fit = fit_mixed_model(ratings, slopes=False)
+        fit = fit_mixed_model(ratings, slopes=False, joint=False)
     except NotEstimableError as error:
         plain = ratings.groupby(["model", "week"], as_index=False).agg(mean=("score", "mean"))
         return {

@@ -57,14 +57,16 @@ class Cells:
         main = np.c_[np.ones(len(model)), model, week]
         products = (week[:, :, None] * model[:, None, :]).reshape(len(model), -1)
         root_counts = np.sqrt(np.bincount(self.codes))
-        basis = np.empty((0, len(model)))
+        room = np.empty((len(model), len(model)))
+        basis = room[:0]
         rows = []
         for index, column in enumerate(np.c_[main, products].T * root_counts):
             rest = column - (basis @ column) @ basis
             rest -= (basis @ rest) @ basis  # a second pass restores orthogonality
             length = np.linalg.norm(rest)
             if length > 1e-7 * np.linalg.norm(column):
-                basis = np.vstack([basis, rest / length])
+                basis = room[: len(basis) + 1]
+                basis[-1] = rest / length
                 if index >= main.shape[1]:
                     rows.append(rest * root_counts / length**2)
         return np.array(rows).reshape(-1, len(model))

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+from scipy import sparse, special
 
-from analysis.stats.likelihood import Floats
+from analysis.stats.likelihood import DENSE_SHARE, Floats
 from analysis.stats.reml import Fit
 
 CONFIDENCE = 0.95
@@ -60,8 +60,16 @@ def estimate(fit: Fit, combinations: Floats) -> list[Estimate]:
         An estimate for each row.
     """
     values = combinations @ fit.coefficients
-    variances = ((combinations @ fit.covariance) * combinations).sum(axis=-1)
-    gradient = ((combinations @ fit.covariance_gradient) * combinations).sum(axis=-1)
+    # Means and contrasts name one or two of what may be a thousand cells.
+    few = np.count_nonzero(combinations) < DENSE_SHARE * combinations.size
+    rows = sparse.csr_array(combinations) if few else combinations
+    forms = np.array(
+        [
+            np.einsum("ij,ij->i", rows @ matrix, combinations)
+            for matrix in (fit.covariance, *fit.covariance_gradient)
+        ]
+    )
+    variances, gradient = forms[0], forms[1:]
     df = 2 / fit.variance_of_log(gradient / variances)
     se = np.sqrt(variances)
     margin = special.stdtrit(df, (1 + CONFIDENCE) / 2) * se

@@ -57,6 +57,33 @@ class Solution:
         return np.asarray(self.residual_variance * inverse)
 
 
+def penalised_factor(
+    gram: Floats, random: Floats, log_det: float, residual_df: int
+) -> tuple[float, float, Floats]:
+    """Eliminate the effects that are left, all at once.
+
+    Args:
+        gram: Of the random effects that are left, then any fixed ones, then the outcome.
+        random: Each of those random effects' standard deviation, over the residual's.
+        log_det: What the effects that are already eliminated add to the criterion.
+        residual_df: Scores less fixed effects.
+
+    Returns:
+        The criterion, the residual variance and the lower Cholesky factor.
+    """
+    size = len(random)
+    scale = np.r_[random, np.ones(len(gram) - size)]
+    system = gram * scale
+    system *= scale[:, None]
+    system[np.arange(size), np.arange(size)] += 1
+    factor = linalg.cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
+    pivots = np.diag(factor)
+    variance = pivots[-1] ** 2 / residual_df
+    log_det += 2 * np.log(pivots[:-1]).sum()
+    criterion = log_det + residual_df * (1 + np.log(2 * np.pi * variance))
+    return float(criterion), float(variance), factor
+
+
 @dataclass(frozen=True)
 class _Level:
     """The columns W = [crossed, fixed, outcome] under the covariance V of the levels so far."""
@@ -94,17 +121,10 @@ class Likelihood:
         depth = len(self._parents)
         level = self._integrate(tuple(ratios[:depth]))
         crossed = np.repeat(np.sqrt(ratios[depth:]), self._crossed_sizes)
-        size = len(crossed)
-        scale = np.r_[crossed, np.ones(len(level.gram) - size)]
-        system = level.gram * scale
-        system *= scale[:, None]
-        system[np.arange(size), np.arange(size)] += 1
-        factor = linalg.cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
-        pivots = np.diag(factor)
-        variance = pivots[-1] ** 2 / self.residual_df
-        log_det = level.log_det + 2 * np.log(pivots[:-1]).sum()
-        criterion = log_det + self.residual_df * (1 + np.log(2 * np.pi * variance))
-        return Solution(float(criterion), float(variance), factor[size:, size:].copy())
+        criterion, variance, factor = penalised_factor(
+            level.gram, crossed, level.log_det, self.residual_df
+        )
+        return Solution(criterion, variance, factor[len(crossed) :, len(crossed) :].copy())
 
     def _integrate(self, ratios: tuple[float, ...]) -> _Level:
         """Integrate out the chain, reusing the levels that the last call shares with this one."""

@@ -4,18 +4,15 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from analysis.stats.cells import Cells
+from analysis.stats.elimination import cheaper_likelihood
 from analysis.stats.errors import NotEstimableError
 from analysis.stats.estimates import Contrast, Mean, MixedModel, Trend
 from analysis.stats.inference import JointTest, estimate, hedges_g, holm, joint_test
-from analysis.stats.likelihood import Codes, Floats, Likelihood, indicators
+from analysis.stats.likelihood import Codes, Floats
 from analysis.stats.reml import Fit, fit_reml
-from analysis.stats.terms import CROSSED, FULL, GROUPS, NESTED, identify
-
-# Cells, raters and rater-weeks share one dense matrix, whose cost grows with its cube.
-MAX_DENSE_EFFECTS = 5000
+from analysis.stats.terms import CROSSED, FULL, GROUPS, identify
 
 UNANIMOUS = (
     "The raters agreed on every response, so each response counts once, the rater terms are "
@@ -24,7 +21,7 @@ UNANIMOUS = (
 
 
 def fit_mixed_model(
-    ratings: pd.DataFrame, terms: Sequence[str] = FULL, *, slopes: bool = True
+    ratings: pd.DataFrame, terms: Sequence[str] = FULL, *, slopes: bool = True, joint: bool = True
 ) -> MixedModel:
     """Fit by REML, with a random intercept for each term that the design identifies.
 
@@ -33,6 +30,7 @@ def fit_mixed_model(
             where a term needs it. Missing scores are skipped.
         terms: `FULL`, `SIMPLE` or other keys of `GROUPS`, in `analysis.stats.terms`.
         slopes: Whether to fit again with week as a line.
+        joint: Whether to test the model-by-week interaction.
 
     Returns:
         Means, contrasts, slopes, tests and variances, with notes on what is missing.
@@ -57,13 +55,14 @@ def fit_mixed_model(
     centre = float(scores["score"].mean())
     outcome = scores["score"].to_numpy(dtype=float) - centre
     unit = np.eye(len(cells.models))
-    weekly = fit_reml(_likelihood(outcome, cells, unit, groups), random.rough_ratios)
+    weekly = fit_reml(cheaper_likelihood(outcome, cells, None, groups), random.rough_ratios)
     trends, trend_test = _trends(outcome, cells, groups, weekly.ratios) if slopes else ((), None)
 
     variances = dict(zip(groups, (weekly.ratios * weekly.residual_variance).tolist(), strict=True))
     at_zero = [term for term in groups if variances[term] == 0]
     notes += [f"The {term} variance is estimated at zero." for term in at_zero]
-    interaction, contrasts = _test(weekly, cells.interaction()), _contrasts(weekly, cells)
+    interaction = _test(weekly, cells.interaction()) if joint else None
+    contrasts = _contrasts(weekly, cells)
     return MixedModel(
         ratings=len(scores),
         reml_criterion=weekly.criterion,
@@ -80,7 +79,7 @@ def fit_mixed_model(
         ),
         contrasts=contrasts,
         trends=trends,
-        notes=(*notes, *_gaps(cells, interaction, contrasts)),
+        notes=(*notes, *_gaps(cells, contrasts, untested=joint and interaction is None)),
     )
 
 
@@ -108,21 +107,6 @@ def _require_variation(scores: pd.DataFrame, cells: Cells) -> None:
         raise NotEstimableError("all scores are equal")
     if (scores["score"].groupby(cells.codes).nunique() == 1).all():
         raise NotEstimableError("the scores do not vary within any model and wave")
-
-
-def _likelihood(
-    outcome: Floats, cells: Cells, design: Floats, groups: dict[str, Codes]
-) -> Likelihood:
-    """The model whose cell means are `design` times the coefficients."""
-    nested = [groups[term] for term in NESTED if term in groups]
-    crossed = [groups[term] for term in CROSSED if term in groups]
-    effects = design.shape[1] + sum(int(codes.max()) + 1 for codes in crossed)
-    if effects > MAX_DENSE_EFFECTS:
-        raise NotEstimableError(
-            f"the design has {effects:,} model-weeks, raters and rater-weeks, "
-            f"and the limit is {MAX_DENSE_EFFECTS:,}"
-        )
-    return Likelihood(outcome, indicators(cells.codes) @ sparse.csr_array(design), nested, crossed)
 
 
 def _test(fit: Fit, combinations: Floats) -> JointTest | None:
@@ -163,7 +147,7 @@ def _trends(
     models, design = cells.lines()
     if not models:
         return (), None
-    fit = fit_reml(_likelihood(outcome, cells, design, groups), start)
+    fit = fit_reml(cheaper_likelihood(outcome, cells, design, groups), start)
     slopes = estimate(fit, np.eye(design.shape[1])[-len(models) :])
     adjusted = holm([slope.p for slope in slopes])
     trends = tuple(
@@ -173,15 +157,13 @@ def _trends(
     return trends, _test(fit, cells.interaction(week_as_line=True) @ design)
 
 
-def _gaps(
-    cells: Cells, interaction: JointTest | None, contrasts: tuple[Contrast, ...]
-) -> Iterator[str]:
+def _gaps(cells: Cells, contrasts: tuple[Contrast, ...], *, untested: bool) -> Iterator[str]:
     """Say why each absent result is absent."""
     all_weeks = set(cells.weeks)
     if len(all_weeks) == 1:
         yield "With one wave there are no contrasts, slopes or interaction test."
         return
-    if interaction is None:
+    if untested:
         yield "There is no interaction test: it needs two models rated in the same two waves."
     for model in dict.fromkeys(cells.models):
         weeks = {w for m, w in zip(cells.models, cells.weeks, strict=True) if m == model}

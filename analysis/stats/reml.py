@@ -7,6 +7,9 @@ import numpy as np
 
 from analysis.stats.errors import NotEstimableError
 from analysis.stats.likelihood import Floats, Likelihood
+from analysis.stats.week_by_week import WeekByWeek
+
+Criterion = Likelihood | WeekByWeek
 
 # The search runs over asinh(relative SD / KNEE). That is logarithmic for large variances,
 # where the criterion is then nearly quadratic, and passes smoothly through zero, so a
@@ -65,7 +68,7 @@ class Fit:
         return np.asarray(from_ratios + 2 / self.residual_df)
 
 
-def fit_reml(likelihood: Likelihood, start: Floats) -> Fit:
+def fit_reml(likelihood: Criterion, start: Floats) -> Fit:
     """Fit the variance ratios.
 
     Args:
@@ -91,7 +94,7 @@ def _ratios(point: Floats) -> Floats:
     return (KNEE * np.sinh(point)) ** 2
 
 
-def _minimise(likelihood: Likelihood, point: Floats) -> tuple[Floats, Floats]:
+def _minimise(likelihood: Criterion, point: Floats) -> tuple[Floats, Floats]:
     """Damped Newton steps to the minimum; returns it with the Hessian there."""
     if not len(point):
         return point, np.empty((0, 0))
@@ -114,7 +117,7 @@ def _minimise(likelihood: Likelihood, point: Floats) -> tuple[Floats, Floats]:
     raise NotEstimableError("the search for the variance components did not converge")
 
 
-def _derivatives(likelihood: Likelihood, point: Floats) -> tuple[float, Floats, Floats]:
+def _derivatives(likelihood: Criterion, point: Floats) -> tuple[float, Floats, Floats]:
     """The criterion with its gradient and Hessian, by finite differences."""
     unit = np.eye(len(point), dtype=int)
     pairs = list(combinations(range(len(point)), 2))
@@ -133,7 +136,7 @@ def _derivatives(likelihood: Likelihood, point: Floats) -> tuple[float, Floats, 
     return centre, (ahead - behind) / (2 * STEP), hessian / STEP**2
 
 
-def _summarise(likelihood: Likelihood, point: Floats, hessian: Floats) -> Fit:
+def _summarise(likelihood: Criterion, point: Floats, hessian: Floats) -> Fit:
     free = _ratios(point) > ZERO_RATIO
     point = np.where(free, point, 0.0)
     best = likelihood.solve(_ratios(point))

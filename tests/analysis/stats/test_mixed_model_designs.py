@@ -103,7 +103,7 @@ def test_scores_without_noise_give_a_reason(score, reason):
 
 def test_too_many_rater_weeks_are_refused():
     with pytest.raises(NotEstimableError, match="the limit is 5,000"):
-        fit_mixed_model(simulated_ratings(prompts=2, weeks=2, models="A", raters=1700))
+        fit_mixed_model(simulated_ratings(prompts=2, weeks=2, models="A", raters=2600))
 
 
 @pytest.mark.slow
