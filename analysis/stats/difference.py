@@ -75,7 +75,8 @@ def paired_difference(
     """The paired t interval and test.
 
     A pass-or-fail score gets McNemar's exact p. Where every prompt differs alike there is no t,
-    so the interval is the cautious one and p is the sign test's.
+    so p is the sign test's, and the interval has one made-up difference each way. That is no
+    larger than the real one, or the interval could hold a zero that p rules out.
 
     Args:
         base: One value per prompt, for two prompts or more.
@@ -91,6 +92,8 @@ def paired_difference(
     change = cautious = mean_change(differences, step)
     if np.ptp(differences) > 1e-12:
         change = Change(change.size, (Variance(float(differences.var(ddof=1)) / count, count - 1),))
+    elif abs(change.size) > 1e-12:
+        change = mean_change(differences, min(step, abs(change.size)))
     p = change_p(differences.round(12), binary=binary)
     means = float(base.mean()), float(candidate.mean())
     p = 0.5 ** (count - 1) if p is None else p

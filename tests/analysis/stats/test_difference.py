@@ -48,3 +48,15 @@ def test_as_many_prompts_as_forecast_do_decide():
     ]
 
     assert p[0] > 0.05 > p[1]
+
+
+def test_no_interval_holds_a_zero_that_p_rules_out():
+    scores = np.linspace(0.2, 0.8, 16)
+    found = [paired_difference(scores[:n], scores[:n] - 0.01, reach=1) for n in range(2, 17)]
+    for count in range(2, 17):
+        for up, down in ((u, d) for u in range(count) for d in range(u + 1, count - u + 1)):
+            base = np.repeat([0.0, 1, 1], [up, down, count - up - down])
+            candidate = np.repeat([1.0, 0, 1], [up, down, count - up - down])
+            found.append(paired_difference(base, candidate, binary=True))
+
+    assert max(each.high for each in found if each.p < 0.05) < 0
