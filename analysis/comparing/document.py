@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from analysis.comparing.people import has_decided
 from analysis.comparing.question import Question
-from analysis.comparing.wording import figure
+from analysis.comparing.wording import SCORERS, figure
 from analysis.json_types import Entry
 from analysis.sections.view import unrounded
+from analysis.stats.difference import LEVEL
 from analysis.typeset.blocks import Blocks, Code, Document, Heading, Paragraph, Table
 from analysis.typeset.numbers import p_value
+from evaluation.common.text import listed
 from evaluation.common.wave_names import WaveNames
 
 MOST_CHARACTERS = 600  # of a text; a pull request's comment holds 65,536
@@ -62,12 +64,19 @@ def _findings(result: Entry, labels: tuple[str, str], name: str = "") -> Blocks:
     ]
     yield Paragraph(f"The base is {labels[0]}, and the candidate is {labels[1]}. {_METHOD}")
     yield Table(columns, rows, name, "Every measure that both have.", unrounded(measures, _KEYS))
-    if bridged := [m for m in measures if m["panel_shift"] is not None]:
-        shifts = ", ".join(f"{m['label']} {figure(m, 'panel_shift')}" for m in bridged)
+    if short := [m["label"] for m in measures if m["low"] * m["high"] > 0 and m["p_holm"] >= LEVEL]:
         yield Paragraph(
-            "The raters' own shift between the waves, as the bridge measures it, is taken out of "
-            f"the difference: {shifts}."
+            f"The interval leaves out zero for {listed(short)}, but a verdict needs p below "
+            f"{LEVEL}. p is stricter: it allows for the number of measures, and is exact for a "
+            "pass-or-fail score."
         )
+    for by, whose in SCORERS.items():
+        if bridged := [m for m in measures if m["by"] == by and m["panel_shift"] is not None]:
+            shifts = ", ".join(f"{m['label']} {figure(m, 'panel_shift')}" for m in bridged)
+            yield Paragraph(
+                f"The {whose} own shift between the waves, as the bridge measures it, is taken "
+                f"out of the difference: {shifts}."
+            )
     if result["notes"]:
         yield Paragraph(" ".join(result["notes"]))
 

@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from analysis.comparing.question import Question, Side
+from analysis.outcomes.alarms import as_arrays
 from analysis.outcomes.inputs import Inputs
 from analysis.outcomes.measures import Measured
 from analysis.stats.alarm.between import between
 from analysis.stats.alarm.change import mean_change
 from analysis.stats.difference import Difference, corrected_difference, paired_difference
 from analysis.stats.judge_agreement import OUTCOME
-from analysis.stats.scores import Scores
 from evaluation.common.text import counted, listed
-from evaluation.measures import Measure
+from evaluation.measures import Measure, graded_measure
 
 FEWEST_PROMPTS = 2
 _WHOSE = {"people": "people", "grader": "judge"}
@@ -74,10 +74,10 @@ def all_evidence(
         by = _WHOSE.get(each.measure.source, "scores")
         rate = each.is_rate and by == "scores"
         evidence = Evidence(each.measure, by, pairs[["domain", "base", "candidate"]], rate)
-        found.append(_with_panel(evidence, inputs, question) if by == "people" else evidence)
+        if by == "people" or (by == "judge" and question.base.week != question.candidate.week):
+            evidence = _with_panel(evidence, _given(inputs, each.measure), question)
+        found.append(evidence)
     notes += [f"Left out: {listed(labels)}, {why}." for why, labels in left_out.items()]
-    if question.base.week != question.candidate.week and any(e.by == "judge" for e in found):
-        notes.append("A change in the grader between the waves would count as the candidate's.")
     return [*found, *_preferences(inputs.judgments, question, notes)]
 
 
@@ -120,18 +120,26 @@ def _why_not(base: pd.DataFrame, candidate: pd.DataFrame, pairs: pd.DataFrame) -
     )
 
 
-def _with_panel(evidence: Evidence, inputs: Inputs, question: Question) -> Evidence:
-    """Between waves, the panel's shift is taken out. Within one, who rated what is checked."""
-    sides, ratings = (question.base, question.candidate), inputs.ratings
-    known = ratings["rated_week"] <= max(side.week for side in sides)
-    ratings = ratings[known & (ratings["criterion"] == evidence.measure.name)]
-    (model, models), (prompt, _), (rater, _) = (
-        pd.factorize(ratings[column], sort=True) for column in ("model", "prompt", "rater")
+def _given(inputs: Inputs, measure: Measure) -> pd.DataFrame:
+    """Every score behind a measure, the bridge's included. A grader is a panel of one."""
+    if measure.source == "people":
+        return inputs.ratings[inputs.ratings["criterion"] == measure.name]
+    grades, rating = inputs.grades.dropna(subset="score"), inputs.design.rating
+    labels = {
+        key: graded_measure(key, rating.criteria, rating.scale).label
+        for key in grades["criterion"].unique()
+    }
+    return grades[grades["criterion"].map(labels) == measure.label].rename(
+        columns={"setup": "rater"}
     )
-    week, rated = (ratings[column].to_numpy(np.int64) for column in ("week", "rated_week"))
-    scores = Scores(week, model, prompt, rater, ratings["score"].to_numpy(float), rated)
-    base, candidate = ((models.tolist().index(side.model), side.week) for side in sides)
-    levelled, plain = between(scores, base, candidate), evidence.difference()
+
+
+def _with_panel(evidence: Evidence, ratings: pd.DataFrame, question: Question) -> Evidence:
+    """Between waves, the panel's shift is taken out. Within one, who rated what is checked."""
+    sides, people = (question.base, question.candidate), evidence.by == "people"
+    scores, names = as_arrays(ratings[ratings["rated_week"] <= max(side.week for side in sides)])
+    base, candidate = ((names.models.index(side.model), side.week) for side in sides)
+    levelled, plain = between(scores, base, candidate, pooled=people), evidence.difference()
     if question.base.week == question.candidate.week:
         gap = abs(levelled.change.size - plain.difference)
         if gap <= max(abs(plain.difference), plain.high - plain.difference) / 2:
@@ -143,7 +151,8 @@ def _with_panel(evidence: Evidence, inputs: Inputs, question: Question) -> Evide
         return replace(evidence, doubt=doubt)
     old, new = (evidence.pairs[side].to_numpy(float) for side in ("base", "candidate"))
     corrected = corrected_difference(old, new, levelled.change, levelled.step)
-    doubt = "no bridge links the two waves, so the raters may be what changed"
+    who = "raters" if people else "grader"
+    doubt = f"no bridge links the two waves, so the {who} may be what changed"
     shift = levelled.panel_shift
     return replace(evidence, corrected=corrected, panel_shift=shift, doubt=doubt * (shift is None))
 

@@ -15,6 +15,7 @@ CLAIMS = {
     "same": "{candidate} is the same as {base} within the margin",
     "undecided": "It is undecided whether {candidate} is worse than {base}",
 }
+SCORERS = {"people": "raters'", "judge": "grader's"}  # whose shift a bridge measures
 MOST_NAMED = 2
 
 
@@ -52,7 +53,7 @@ def _finding(measure: Entry) -> str:
         return f"its {label} is {candidate} against {base}"
     way = "higher" if measure["difference"] > 0 else "lower"
     size = figure(measure, "difference").lstrip("+-")
-    return f"its {label} is {size} {way} once the raters' own shift is taken out"
+    return f"its {label} is {size} {way} once the {SCORERS[measure['by']]} own shift is taken out"
 
 
 def figure(measure: Entry, key: str, row: Entry | None = None) -> str:

@@ -27,13 +27,16 @@ class Between:
     step: float
 
 
-def between(scores: Scores, base: tuple[int, int], candidate: tuple[int, int]) -> Between:
+def between(
+    scores: Scores, base: tuple[int, int], candidate: tuple[int, int], *, pooled: bool = True
+) -> Between:
     """One model in two waves is compared as the alarm does it.
 
     Args:
         scores: Every rating on one criterion, bridge ratings included.
         base: A model's number and a week.
         candidate: Likewise. Two prompts or more must have been rated on both sides.
+        pooled: As in `bridges`: false for a grader.
 
     Returns:
         The candidate less the base.
@@ -47,7 +50,7 @@ def between(scores: Scores, base: tuple[int, int], candidate: tuple[int, int]) -
     if before == after:
         return Between(given, 0.0, step)
     tally = TasteTally(waves)
-    *_, (bridge, tastes) = ((bridge, tally.add_wave(bridge)) for bridge in bridges(waves))
+    *_, (bridge, tastes) = ((each, tally.add_wave(each)) for each in bridges(waves, pooled=pooled))
     if old == new:
         history = History(waves)
         found = history.bridged(old, *ends, bridge, tastes) or history.unbridged(old, *ends, tastes)

@@ -8,9 +8,11 @@ import pytest
 from scipy import stats
 
 from analysis.comparing.build import build_comparison, build_comparisons
+from analysis.comparing.document import comparison_document
 from analysis.comparing.question import Question, Side, find_side
 from analysis.frames.ratings import RATING_COLUMNS
 from analysis.outcomes.inputs import Inputs
+from analysis.typeset.markdown import as_markdown
 from evaluation.common.errors import UserError
 from evaluation.common.wave_names import WaveNames
 from evaluation.design.schema import Design
@@ -48,6 +50,10 @@ def rated(side, scores, rated_week=None, rater="r1"):
 def compared(sides=MODELS, margins=None, **frames):
     inputs = replace(EMPTY, **{name: pd.DataFrame(rows) for name, rows in frames.items()})
     return build_comparison(inputs, Question(*sides, margins or {}))
+
+
+def written(result):
+    return as_markdown(comparison_document(result, EMPTY.wave_names, {}))
 
 
 @pytest.mark.parametrize(
@@ -119,6 +125,36 @@ def test_the_bridge_takes_a_harsher_panel_out(model, drop, verdict):
     assert bridged["verdict"] == verdict
     assert "undecided" in (said := compared(sides, ratings=ratings)["sentence"])
     assert "no bridge" in said
+
+
+@pytest.mark.parametrize("model", ["old", "new"])
+@pytest.mark.parametrize(("drop", "verdict"), [(0, "same"), (1, "worse")])
+def test_the_bridge_takes_a_harsher_grader_out(model, drop, verdict):
+    def graded(rows):
+        return compared(sides, grades=pd.DataFrame(rows).rename(columns={"rater": "setup"}))
+
+    quality, sides = np.resize([3, 4, 5, 4], 60), (Side("old", 1), Side(model, 2))
+    grades = rated(sides[0], quality) + rated(sides[1], quality - 1 - drop)
+    bridged = graded(grades + rated(sides[0], [*quality[:40] - 1, np.nan], rated_week=2))
+    (measure,) = bridged["measures"]
+
+    assert (measure["difference"], measure["panel_shift"]) == pytest.approx((-drop, -1))
+    assert (bridged["verdict"], bridged["by"]) == (verdict, ["judge"])
+    assert "The grader's own shift" in written(bridged)
+    assert "so the grader may be what changed" in graded(grades)["sentence"]
+
+
+def test_an_interval_beside_zero_that_decides_nothing_is_explained():
+    """Five of 40 answers turn wrong. t leaves out zero, but five coins fall alike once in 16."""
+    rows = [
+        unit(side, n) | {"measure": "right", "value": float(n >= wrong), "lower_is_better": False}
+        for side, wrong in zip(MODELS, (0, 5), strict=True)
+        for n in range(40)
+    ]
+    result = compared(imported_scores=rows)
+
+    assert (result["verdict"], result["measures"][0]["p"]) == ("undecided", pytest.approx(1 / 16))
+    assert "The interval leaves out zero for right" in written(result)
 
 
 def test_three_full_marks_on_each_side_do_not_make_them_the_same():
