@@ -108,6 +108,8 @@ def compare(
     candidate: str,
     *,
     margin: float | Mapping[str, float] | None = None,
+    ask: bool = False,
+    ask_margin: float | None = None,
 ) -> dict[str, Any]:
     """Tell whether the candidate is worse than the base, as the command `compare` does.
 
@@ -119,6 +121,8 @@ def compare(
         candidate: Likewise.
         margin: The largest difference that counts as none: a share of every measure's range, or
             sizes by measure in their own units.
+        ask: Have raters judge the answers side by side. Call again for their verdict.
+        ask_margin: With `ask`, the largest mean preference that counts as none; else 0.25.
 
     Returns:
         What `compare --json` prints; docs/compare.md describes the keys.
@@ -132,7 +136,7 @@ def compare(
 
     if margin is not None and not isinstance(margin, Mapping):
         margin = {EVERY_MEASURE: margin}
-    return compare_sides(found, base, candidate, margin or {})
+    return compare_sides(found, base, candidate, margin or {}, ask=ask, ask_margin=ask_margin)
 
 
 def read_responses(study: "Study | str") -> "pd.DataFrame":

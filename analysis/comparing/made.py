@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from analysis.comparing.build import build_comparison, weeks_by_model
 from analysis.comparing.people import outcome_for, still_open
-from analysis.comparing.question import Question, find_side
+from analysis.comparing.question import Question, check_asking, find_side
 from analysis.json_types import Entry
 from analysis.results import read_inputs
 from analysis.side_by_side.asking import ask_people, who_will_judge
@@ -27,6 +27,7 @@ def compare_sides(
     ask_margin: float | None = None,
 ) -> Entry:
     """Each side is MODEL or MODEL@WEEK. Every margin that was tried stays on the record."""
+    check_asking(ask_margin, ask=ask)
     with one_snapshot():
         inputs = read_inputs(study)
     weeks = weeks_by_model(inputs)

@@ -60,6 +60,13 @@ def check_margins(margins: Mapping[str, float]) -> None:
             )
 
 
+def check_asking(margin: float | None, *, ask: bool) -> None:
+    if margin is not None and not ask:
+        raise UserError("--ask-margin is the margin of people's preference. Add --ask.")
+    if margin is not None and not (isinstance(margin, int | float) and 0.01 <= margin < 2):
+        raise UserError(f"People's margin {margin!r} is not from 0.01 to below 2, such as 0.25.")
+
+
 def find_side(text: str, weeks: Mapping[str, Collection[int]], names: WaveNames) -> Side:
     """Reads MODEL or MODEL@WEEK. A model's whole name comes first, since it may hold an @."""
     if text in weeks:

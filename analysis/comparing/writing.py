@@ -2,6 +2,8 @@
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from analysis.comparing.document import Examples, comparison_document
@@ -16,18 +18,24 @@ SUFFIXES = (".md", ".html", ".json")
 MOST_EXAMPLES = 3
 
 
-def output_paths(out: Path) -> list[Path]:
-    """A folder gets all three files. Call it first, so that no wave is paid for in vain."""
+def clear_outputs(out: Path) -> list[Path]:
+    """The paths to write: all three files in a folder.
+
+    Call it first, so that no wave is paid for in vain, and a run that fails leaves no earlier
+    verdict for a CI job to post.
+    """
     single = out.suffix.lower() in SUFFIXES and not out.is_dir()
     paths = [out] if single else [out / f"comparison{suffix}" for suffix in SUFFIXES]
     nearest = next(each for each in paths[0].absolute().parents if os.path.exists(each))  # noqa: PTH110
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise UserError(f"Cannot write in {nearest}. Give another folder with --out.")
+    for path in paths:
+        with _writing(path):
+            path.unlink(missing_ok=True)
     return paths
 
 
 def write_comparison(study: Study, result: Entry, paths: list[Path]) -> None:
-    """Over those of an earlier run, so that a job can be repeated."""
     document = comparison_document(result, study.wave_names, _examples(study, result))
     contents = {
         ".md": as_markdown(document, title_level=2),
@@ -35,13 +43,17 @@ def write_comparison(study: Study, result: Entry, paths: list[Path]) -> None:
         ".json": json.dumps(result, indent=2, allow_nan=False) + "\n",
     }
     for path in paths:
-        try:
+        with _writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(contents[path.suffix.lower()].encode())
-        except OSError as error:
-            raise UserError(
-                f"Cannot write {path}: {error.strerror}. Give another --out."
-            ) from error
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror}. Give another --out.") from error
 
 
 def _examples(study: Study, result: Entry) -> Examples:

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from analysis.comparing.question import EVERY_MEASURE, check_margins
+from analysis.comparing.question import EVERY_MEASURE, check_asking, check_margins
 from analysis.json_types import Entry
 from driftline.runs.comparing import collect_sides, load_sides, require_answers
 from evaluation.common import cli
@@ -37,7 +37,7 @@ class Command(cli.Command):
         add("--ask", action="store_true", help="have raters judge the answers side by side")
         add(
             "--ask-margin",
-            type=_steps,
+            type=_number,
             metavar="SIZE",
             help="with --ask: the largest mean preference that counts as none (default 0.25)",
         )
@@ -68,13 +68,12 @@ class Command(cli.Command):
     def handle(self, *args: Any, study: str, base: str, candidate: str, **options: Any) -> None:
         from analysis.comparing.made import compare_sides
         from analysis.comparing.verdicts import FAILING
-        from analysis.comparing.writing import output_paths, write_comparison
+        from analysis.comparing.writing import clear_outputs, write_comparison
 
+        paths = clear_outputs(options["out"]) if options["out"] else []
         margins, most_missing = dict(options["margin"]), options["max_missing"]
         check_margins(margins)
-        if options["ask_margin"] and not options["ask"]:
-            raise CommandError("--ask-margin is the margin of people's preference. Add --ask.")
-        paths = output_paths(options["out"]) if options["out"] else []
+        check_asking(options["ask_margin"], ask=options["ask"])
         if from_file := _is_file(study):
             found, notes = load_sides(Path(study), base, candidate)
             for note in notes:
@@ -122,12 +121,6 @@ def _share(text: str) -> float:
     if not 0 <= (share := _number(text)) <= 1:
         raise ArgumentTypeError(f"{text!r} is not a share from 0 to 1, such as 0.05 or 5%")
     return share
-
-
-def _steps(text: str) -> float:
-    if not 0.01 <= (steps := _number(text)) < 2:
-        raise ArgumentTypeError(f"{text!r} is not from 0.01 to below 2, such as 0.25")
-    return steps
 
 
 def _number(text: str) -> float:

@@ -5,22 +5,27 @@ import json
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from uuid import UUID
 
 import pytest
 from django.core.management import CommandError
+from django.db import connection
 from django.test import Client
 from scipy.stats import binomtest
 
+import driftline
 from analysis.results import analyze_study, refresh
 from analysis.side_by_side.asking import ask_people
 from analysis.side_by_side.reading import how_it_stands
+from analysis.stats.preference import standing
 from analysis.supplement.export import export_supplement
 from analysis.supplement.verify import verify_supplement
 from evaluation.common.errors import UserError
 from evaluation.models import Response
 from ratings.access import invite_lead
 from ratings.access.invitations import admit_rater
+from ratings.models import Preference
 from ratings.pairs.actions import decline, next_pair, prefer
 from ratings.tasks.revisions import RatingClosedError
 from tests.support.factories import command, make_study, make_wave
@@ -53,8 +58,8 @@ def judge(rater, pair=None):
 
 def judge_all(*raters):
     seen = []
-    while next_pair(rater := raters[len(seen) % len(raters)]).pair:
-        seen.append(judge(rater))
+    while pair := next_pair(rater := raters[len(seen) % len(raters)]).pair:
+        seen.append(judge(rater, pair))
     return seen
 
 
@@ -62,6 +67,38 @@ def signed_in(name="lead-1"):
     client = Client()
     client.post(invite_lead(name))
     return client
+
+
+def test_python_asks_people_too():
+    study = changed_study()
+    asked = driftline.compare(study, "a@1", "a@2", ask=True, ask_margin=0.4)
+    judge_all(admit_rater(study, "one"))
+    found = driftline.compare(study, "a@1", "a@2")
+
+    assert (asked["people"]["open"], asked["people"]["margin"]) == (True, 0.4)
+    assert (found["verdict"], found["by"]) == ("worse", ["people"])
+
+
+@pytest.mark.slow
+@pytest.mark.django_db(transaction=True)
+def test_raters_at_the_same_time_end_it_once_and_where_one_rater_would(monkeypatch):
+    def work(rater):
+        try:
+            return len(judge_all(rater))
+        finally:
+            connection.close()
+
+    told = []
+    monkeypatch.setattr("analysis.alerts.outbox.send_outcomes_in_background", told.append)
+    study = changed_study()
+    comparison = ask(study)
+    with ThreadPoolExecutor(4) as threads:
+        saved = sum(threads.map(work, [admit_rater(study, f"rater-{n}") for n in range(4)]))
+    comparison.refresh_from_db()
+
+    assert (comparison.verdict, told) == ("worse", [study])
+    assert comparison.outcome["pairs"] == standing([-1] * PROMPTS, PROMPTS).pairs
+    assert Preference.objects.count() == saved
 
 
 def test_it_ends_early_for_good_and_shows_everywhere():

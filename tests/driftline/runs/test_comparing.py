@@ -92,12 +92,22 @@ def test_a_side_that_fails_does_not_pass(file, service):
     assert run("gate", "old", "new@2", "--fail-if-worse", "--max-missing", "20%")[0] == 0
 
 
+def test_a_run_without_a_verdict_leaves_no_earlier_one_to_post(tmp_path):
+    for name in ("comparison.md", "comparison.html", "comparison.json", "notes.md"):
+        (tmp_path / name).write_text("The last run found it better.")
+
+    assert run("nowhere", "old", "new", "--out", tmp_path)[0] == 1
+    assert [path.name for path in tmp_path.glob("*.*")] == ["notes.md"]
+
+
 def test_bad_input_is_refused_before_any_call(file, service):
     for problem, *arguments in (
         ("Its models are: old, other, new@2", "old", "nwe"),
         ("give the study's name", "old@1", "old"),
         ("Both sides", "old", "old"),
         ("margin 5.0 cannot be used", "old", "other", "--margin", "5"),
+        ("Add --ask", "old", "other", "--ask-margin", "0"),
+        ("not from 0.01", "old", "other", "--ask", "--ask-margin", "2"),
         ("Cannot write", "old", "other", "--out", file / "below"),
     ):
         status, said = run(file, *arguments)
