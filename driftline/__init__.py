@@ -1,4 +1,7 @@
-"""Tells whether a language model changed, when, and with what evidence. See docs/python.md."""
+"""Tells whether a language model changed, when, and with what evidence.
+
+See docs/scripts/python.md.
+"""
 
 from driftline.api import (
     analyze,

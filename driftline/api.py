@@ -95,7 +95,8 @@ def analyze(study: "Study | str") -> dict[str, Any]:
         study: The study, or its name.
 
     Returns:
-        What `analyze --json` prints; docs/analysis.md describes the keys. Open weeks are included.
+        What `analyze --json` prints; docs/scripts/analysis.md describes the keys.
+        Open weeks are included.
     """
     from analysis.results import analyze_study
 
@@ -125,7 +126,7 @@ def compare(
         ask_margin: With `ask`, the largest mean preference that counts as none; else 0.25.
 
     Returns:
-        What `compare --json` prints; docs/compare.md describes the keys.
+        What `compare --json` prints; docs/watching/compare.md describes the keys.
 
     Raises:
         UserError: A side is unknown, or the two share no measure.
@@ -209,7 +210,7 @@ def read_judgments(study: "Study | str") -> "pd.DataFrame":
 
     Returns:
         A row per comparison: `week`, `judge`, `prompt` (its id), `model_a` (shown first),
-        `model_b`, `verdict`, and the other columns that docs/judge.md describes.
+        `model_b`, `verdict`, and the other columns that docs/methods/judge.md describes.
     """
     from analysis.frames import judgments
 

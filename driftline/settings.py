@@ -1,4 +1,7 @@
-"""Django settings. All that varies comes from the variables listed in docs/operating.md."""
+"""Django settings.
+
+All that varies comes from the variables listed in docs/operating/operating.md.
+"""
 
 import os
 from datetime import timedelta

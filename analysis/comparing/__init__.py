@@ -1,1 +1,4 @@
-"""Whether a candidate is worse than a base. docs/compare.md describes the method and the keys."""
+"""Whether a candidate is worse than a base.
+
+docs/watching/compare.md describes the method and the keys.
+"""

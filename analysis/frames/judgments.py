@@ -41,7 +41,7 @@ _OWN_FIELDS = (
 
 
 def read_judgments(study: Study) -> pd.DataFrame:
-    """A row per comparison, in a fixed order. docs/judge.md describes the columns.
+    """A row per comparison, in a fixed order. docs/methods/judge.md describes the columns.
 
     A row whose `source_week` is before its `week` repeats a fixed pair. It measures the judge, and
     belongs in no estimate of that week's models.

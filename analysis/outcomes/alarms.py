@@ -1,4 +1,4 @@
-"""The alarms and verdicts of the analysis. docs/alarms.md describes every key."""
+"""The alarms and verdicts of the analysis. docs/methods/alarms.md describes every key."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The alarms that need no rater. docs/automatic-alarms.md describes every key."""
+"""The alarms that need no rater. docs/watching/automatic-alarms.md describes every key."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator

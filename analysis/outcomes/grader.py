@@ -1,4 +1,7 @@
-"""The grader as a panel of one: its alarms on the models and on itself. See docs/grader.md."""
+"""The grader as a panel of one: its alarms on the models and on itself.
+
+See docs/watching/grader.md.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

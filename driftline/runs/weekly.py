@@ -73,7 +73,7 @@ def wave_to_grade(study: Study) -> Wave:
     if study.design.grader is None:
         raise UserError(
             f"The study {study.name!r} has no grader. Add a [grader] table to its study file, as "
-            "docs/grader.md shows, and run load_study."
+            "docs/watching/grader.md shows, and run load_study."
         )
     wave = study.waves.weekly().filter(responses__status=Response.Status.DONE).last()
     if wave is None:

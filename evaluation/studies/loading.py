@@ -54,7 +54,8 @@ def _advice(study: Study) -> list[str]:
     if design.judge and len(design.models) == 1:
         said.append(
             "Warning: the judge compares models in pairs, so with one model it does nothing. To "
-            "have a model score single answers, rename [judge] to [grader]: see docs/grader.md."
+            "have a model score single answers, rename [judge] to [grader]: "
+            "see docs/watching/grader.md."
         )
     if design.grader and not any(study.rubrics.values()):
         said.append(

@@ -21,7 +21,7 @@ def proxy(site, tmp_path):
         "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=x -addext subjectAltName=IP:127.0.0.1"
     )
     subprocess.run([*make.split(), "-out", certificate, "-keyout", key], check=True)
-    page = (CHECKOUT / "docs" / "deployment.md").read_text()
+    page = (CHECKOUT / "docs/operating/deployment.md").read_text()
     server = re.search(r"```nginx\n(.*?)```", page, re.DOTALL)[1]
     server = server.replace("listen 443", f"listen 127.0.0.1:{port}").replace(
         ":8000", f":{site.port}"

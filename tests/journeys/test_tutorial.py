@@ -1,4 +1,4 @@
-"""The files and commands of docs/first-study.md, as they stand there."""
+"""The files and commands of docs/start/first-study.md, as they stand there."""
 
 import re
 import shlex
@@ -17,7 +17,7 @@ haiku,Write a haiku about rain without the letter e.,constrained,
 def test_the_first_study(blank_site, browser, tmp_path, monkeypatch):
     site, said = blank_site, {}
     monkeypatch.chdir(tmp_path)
-    page_text = (CHECKOUT / "docs" / "first-study.md").read_text()
+    page_text = (CHECKOUT / "docs/start/first-study.md").read_text()
     site.env["SERVICE_A_KEY"], file = "sk-0123456789abcdef", tmp_path / "my-study/study.toml"
 
     def run(program, command, *arguments):

@@ -1,4 +1,7 @@
-"""The alarm: a test at every wave, under one error budget. docs/alarms.md gives the method."""
+"""The alarm: a test at every wave, under one error budget.
+
+docs/methods/alarms.md gives the method.
+"""
 
 from analysis.stats.alarm.looks import ERROR_BUDGET, Alarm, Watch, find_alarms, watch, watch_grader
 

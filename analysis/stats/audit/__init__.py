@@ -1,1 +1,1 @@
-"""The statistics of a checkpoint audit. docs/audit-methods.md gives each method."""
+"""The statistics of a checkpoint audit. docs/audits/audit-methods.md gives each method."""

@@ -1,1 +1,1 @@
-"""The alarms that need no rater. docs/automatic-alarms.md gives the methods."""
+"""The alarms that need no rater. docs/watching/automatic-alarms.md gives the methods."""

@@ -1,4 +1,4 @@
-"""Each entry of docs/services.md, as written there but for its host."""
+"""Each entry of docs/studies/services.md, as written there but for its host."""
 
 import re
 import tomllib
@@ -14,7 +14,7 @@ from evaluation.providers import Request, open_provider
 from tests.support.fake_service import FakeService
 from tests.support.site import CHECKOUT
 
-PAGE = CHECKOUT / "docs" / "services.md"
+PAGE = CHECKOUT / "docs/studies/services.md"
 ENTRIES = {
     entry["name"]: entry
     for block in re.findall(r"```toml\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)
