@@ -6,7 +6,7 @@ import sys
 
 NAMES = (
     "rating", "collecting", "local_generation", "judge_alarm", "calibration", "analysis", "audit",
-    "pages", "operating", "automatic", "canary", "grader", "side_by_side", "crowd",
+    "pages", "importing", "operating", "automatic", "canary", "grader", "side_by_side", "crowd",
 )  # fmt: skip
 
 

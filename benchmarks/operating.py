@@ -1,4 +1,4 @@
-"""A large import, many raters on PostgreSQL, several workers, and a command's start (Linux).
+"""Many raters on PostgreSQL, several workers, and a command's start (Linux).
 
 python -m benchmarks.operating
 """
@@ -21,21 +21,6 @@ from tests.support.site import Site, load_study, wait_until
 
 DRIFTLINE: list[str | Path] = [sys.executable, "-m", "driftline"]
 CALLS_PER_WORKER, LATENCY, STARTS = 160, 1.0, 5
-
-
-def import_row() -> Row:
-    costs = []
-    for scenario in (replace(TENFOLD, prompts=240, raters=3), TENFOLD):
-        with TemporaryDirectory() as folder, Site(Path(folder)) as site:
-            table = simulated(site.home / "ratings.csv", scenario)
-            costs.append(cost_of([*DRIFTLINE, "import_ratings", "s", table], site.env))
-    ratio = costs[1].seconds / costs[0].seconds
-    return Row(
-        "Importing 216,000 ratings, against 21,600",
-        f"{costs[1]}; {ratio:.1f} times {costs[0].seconds:.1f} s",
-        "at most 12 times the CPU, and under 500 MB",
-        ratio <= 12 and costs[1].megabytes < 500,
-    )
 
 
 def start_rows() -> Iterator[Row]:
@@ -80,7 +65,6 @@ def calls_a_second(postgres: Postgres, workers: int) -> float:
 
 
 def rows() -> Iterator[Row]:
-    yield import_row()
     yield from start_rows()
     with Postgres() as postgres:
         one, four = (calls_a_second(postgres, workers) for workers in (1, 4))

@@ -28,10 +28,10 @@ def import_responses(
     outcome.added.update(stored.added)
     outcome.notes += stored.notes
     weeks = {row.week for row in table.rows}
-    for wave in study.waves.weekly().filter(number__in=weeks, frozen_at=None):
-        # A wave that run_wave is still collecting opens when that is done.
-        if wave.imported or wave.rating_opened_at:
-            open_for_rating(wave)
+    waves = study.waves.weekly().filter(number__in=weeks, frozen_at=None)
+    # A wave that run_wave is still collecting opens when that is done.
+    if ready := [wave for wave in waves if wave.imported or wave.rating_opened_at]:
+        open_for_rating(*ready)
     if study.design.grader:
         outcome.notes.append("An import calls no model. To grade these answers, run run_grader.")
     # Slow work must not hold the database, and a dry run must run no code and fetch no model.

@@ -1,4 +1,4 @@
-"""The limits on a request's size and on how often one person may send one."""
+"""The limits on a request's size, on how often one may be sent, and on how long it waits."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,6 +6,8 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from rest_framework.throttling import UserRateThrottle
+
+from evaluation.storage.waiting import is_busy
 
 
 class Throttle(UserRateThrottle):
@@ -43,6 +45,13 @@ class RequestLimits:
             return None
         refusal = _refusal(request, 429, "Too many requests. Wait a minute, then try again.")
         refusal["Retry-After"] = 1 + int(throttle.wait() or 0)
+        return refusal
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not is_busy(error):
+            return None
+        refusal = _refusal(request, 503, "The site is busy storing data. Try again in a moment.")
+        refusal["Retry-After"] = 5
         return refusal
 
 

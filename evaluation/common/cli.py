@@ -11,6 +11,7 @@ from evaluation.common.errors import UserError
 from evaluation.common.interrupts import Interrupted
 from evaluation.common.text import printable
 from evaluation.storage.versions import prepare_database
+from evaluation.storage.waiting import BUSY, is_busy, waiting_for_writers
 
 
 class Command(BaseCommand):
@@ -23,14 +24,18 @@ class Command(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            if self.needs_database:
-                prepare_database()
-            return super().execute(*args, **options)
+            if not self.needs_database:
+                return super().execute(*args, **options)
+            prepare_database()
+            with waiting_for_writers(self.note):
+                return super().execute(*args, **options)
         except UserError as error:
             raise CommandError(printable(str(error))) from error
         except (IntegrityError, ProgrammingError):
             raise  # a fault of ours, whose traceback is wanted
         except (DatabaseError, InterfaceError) as error:
+            if is_busy(error):
+                raise CommandError(f"{BUSY} Finished work is kept. Run this again.") from error
             cause = printable(str(error).partition("\n")[0])
             raise CommandError(
                 f"The database failed: {cause}. What it held before is kept. "

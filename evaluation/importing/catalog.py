@@ -9,11 +9,16 @@ from evaluation.importing.outcome import Outcome
 from evaluation.importing.prompts import NamesPrompt, match_prompts, same_text
 from evaluation.models import Response, Study, StudyModel, Wave
 from evaluation.providers.text import split_reasoning
+from evaluation.storage.inserting import insert_rows
 from evaluation.tables import Problems
 from evaluation.tables.problems import quoted
 
 BATCH = 2000
+_TEXTS = ("status", "text", "reasoning", "raw_text")
 Status = Response.Status
+# Plain text, which is read and stored much faster than a member of the enum.
+DONE, TEXTLESS = Status.DONE.value, Status.TEXTLESS.value
+_UNFINISHED = (Status.PENDING, Status.FAILED)
 Unit = tuple[int, int, int]  # the ids of wave, model and prompt
 
 
@@ -43,14 +48,18 @@ class _Known:
 
     def contradicts(self, text: str | None) -> bool:
         """A file may give a response with its reasoning or, as an export does, without."""
-        if self.status != Status.DONE or text is None or same_text(text, self.text):
+        if text is None or self.status != DONE or same_text(text, self.text):
             return False
         if self.raw_text and same_text(text, self.raw_text):
             return False
         return not same_text(text, split_reasoning(self.text)["text"])
 
-    def as_response(self, **fields: int | None) -> Response:
-        return Response(status=self.status, **split_reasoning(self.text), **fields)
+    def texts(self) -> tuple[str, ...]:
+        """The values of `_TEXTS`."""
+        if not self.text:
+            return self.status, "", "", ""
+        parts = split_reasoning(self.text)
+        return self.status, parts["text"], parts["reasoning"], parts["raw_text"]
 
 
 def refuse_lookalikes(
@@ -79,6 +88,7 @@ class Catalog:
 
     def __init__(self, study: Study, problems: Problems, outcome: Outcome) -> None:
         self._study, self._problems, self._outcome = study, problems, outcome
+        self._unit = study.wave_names.unit
         self._waves = {wave.number: wave for wave in study.waves.weekly().select_for_update()}
 
     def wave(self, week: int) -> Wave:
@@ -90,13 +100,12 @@ class Catalog:
 
     def response_ids(self, rows: Sequence[NamesResponse]) -> list[int | None]:
         """The id of each row's response, or None where the row was refused."""
-        for week in sorted({row.week for row in rows}):
-            self.wave(week)
+        waves = {week: self.wave(week).pk for week in sorted({row.week for row in rows})}
         models = self.model_ids(rows)
         prompts = match_prompts(self._study, rows, self._problems, self._outcome)
-        known = self._stored_responses({row.week for row in rows})
+        known = self._stored_responses(set(waves))
         matches = [
-            self._match(row, (self.wave(row.week).pk, models[row.model], prompt), known)
+            self._match(row, (waves[row.week], models[row.model], prompt), known)
             if (prompt := prompts.get(row.prompt_id))
             else None
             for row in rows
@@ -126,20 +135,22 @@ class Catalog:
             self._problems.add(row.line, f"{subject} {when} {refusal}")
             return None
         if response is None:
-            response = known[unit] = _Known(None, Status.TEXTLESS, "")
-        if row.response is not None and response.status == Status.TEXTLESS:
-            response.status, response.text, response.line = Status.DONE, row.response, row.line
+            response = known[unit] = _Known(None, TEXTLESS, "")
+        if row.response is not None and response.status == TEXTLESS:
+            response.status, response.text, response.line = DONE, row.response, row.line
         return response
 
     def _refusal(self, row: NamesResponse, response: _Known | None) -> str:
-        unit = self._study.wave_names.unit
+        if response and response.status == TEXTLESS:
+            return ""
+        unit = self._unit
         if response is None:
             wave = self.wave(row.week)
             if wave.frozen_at:
                 return f"is new, and that {unit} is frozen; remove the row or use another {unit}"
             if not wave.imported and row.response is None:
                 return "is not among those that run_wave collected; check the three names"
-        elif response.status in (Status.PENDING, Status.FAILED):
+        elif response.status in _UNFINISHED:
             return f"has not been collected yet; finish the {unit} with run_wave"
         elif response.contradicts(row.response):
             where = f"on {self._problems.place(response.line)}" if response.line else "stored"
@@ -151,19 +162,14 @@ class Catalog:
 
     def _save(self, known: dict[Unit, _Known]) -> None:
         texts = [
-            response.as_response(pk=response.pk)
+            Response(pk=response.pk, **dict(zip(_TEXTS, response.texts(), strict=True)))
             for response in known.values()
             if response.pk and response.line is not None
         ]
-        Response.objects.bulk_update(
-            texts, ["status", "text", "reasoning", "raw_text"], batch_size=100
-        )
-        new = [(unit, response) for unit, response in known.items() if response.pk is None]
-        for start in range(0, len(new), BATCH):
-            batch = new[start : start + BATCH]
-            created = Response.objects.bulk_create(
-                found.as_response(wave_id=w, model_id=m, prompt_id=p) for (w, m, p), found in batch
-            )
-            for (_, response), saved in zip(batch, created, strict=True):
-                response.pk = saved.pk
+        Response.objects.bulk_update(texts, _TEXTS, batch_size=100)
+        new = {unit: response for unit, response in known.items() if response.pk is None}
+        rows = (unit + response.texts() for unit, response in new.items())
+        ids = insert_rows(Response, ("wave", "model", "prompt", *_TEXTS), rows)
+        for response, pk in zip(new.values(), ids, strict=True):
+            response.pk = pk
         self._outcome.added.update({"response": len(new), "response text": len(texts)})

@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from django.db import transaction
+from django.contrib.auth import get_user_model
+from django.db import connection, transaction
 
 from evaluation.common import cli
 from evaluation.common.errors import UserError
@@ -31,6 +32,7 @@ PREVIEW_ROWS = 3
 
 class ImportCommand(cli.Command):
     row_type: type
+    brief_rows = 25_000  # so many are stored in about 3 s, for which SQLite takes no other write
     brings_ratings = False
     sets_rating = True  # whether it takes --scale and --primary
     log_rows: Rows | None = None  # how it reads another tool's runs, if it does
@@ -76,6 +78,11 @@ class ImportCommand(cli.Command):
         )
         for note in table.notes():
             self.note(note)
+        if len(table.rows) > self.brief_rows and _may_hold_up_raters():
+            self.note(
+                f"Storing over {self.brief_rows:,} rows at once can keep raters waiting for more "
+                "than 5 s. They lose nothing. To spare them, split such a file by week."
+            )
         with transaction.atomic():
             is_new = not Study.objects.filter(name=name).exists()
             with guarding_plan(name, options["amend"]), recording(name, Path(options["file"]).name):
@@ -124,6 +131,10 @@ class ImportCommand(cli.Command):
             self.say("This was a dry run. Nothing was stored.")
         elif is_new:
             self.say(Advice("Next: See the results", by_command("analyze", study), "."))
+
+
+def _may_hold_up_raters() -> bool:
+    return connection.vendor == "sqlite" and get_user_model().objects.exists()
 
 
 def add_table_options(parser: ArgumentParser) -> None:

@@ -1,21 +1,25 @@
 """The judgments table."""
 
 from collections import Counter
+from operator import attrgetter
 from typing import Annotated, NamedTuple
 
 from django.db import transaction
 
 from evaluation.common.text import counted
-from evaluation.importing.catalog import BATCH, Catalog, refuse_lookalikes
+from evaluation.importing.catalog import Catalog, refuse_lookalikes
 from evaluation.importing.outcome import Outcome
 from evaluation.importing.studies import mark_simulated
 from evaluation.models import Judge, Judgment, Study, Verdict
+from evaluation.storage.inserting import insert_rows
 from evaluation.studies.bank import domain_name
 from evaluation.tables import Column, Problems, Table, cells
 from evaluation.tables.problems import quoted
 
 _VERDICTS = {cells.folded(verdict): verdict.value for verdict in Verdict}
 Unit = tuple[int, int, int, int]  # the ids of wave, judge and both responses
+_UNIT = ("wave_id", "judge_id", "response_a_id", "response_b_id")
+_STORED = (*_UNIT, "anchor", "verdict", "human")
 
 
 def _verdict(cell: str) -> str:
@@ -117,14 +121,12 @@ def _store(study: Study, units: list[tuple[Unit, JudgmentRow]], problems: Proble
     new, completed = [], set()
     for unit, row in units:
         if unit not in known:
-            ids = zip(("wave_id", "judge_id", "response_a_id", "response_b_id"), unit, strict=True)
-            known[unit] = Judgment(
-                **dict(ids), status=Judgment.Status.TEXTLESS, anchor=row.anchor, verdict=""
-            )
+            ids = dict(zip(_UNIT, unit, strict=True))
+            known[unit] = Judgment(**ids, anchor=row.anchor, verdict="")
             new.append(known[unit])
         if _complete(study, known[unit], row, problems) and known[unit].pk:
             completed.add(known[unit])
-    Judgment.objects.bulk_create(new, batch_size=BATCH)
+    insert_rows(Judgment, _STORED, map(attrgetter(*_STORED), new), status=Judgment.Status.TEXTLESS)
     Judgment.objects.bulk_update(completed, ["verdict", "human"], batch_size=100)
     return Counter({"judgment": len(new), "judgment detail": len(completed)})
 

@@ -18,6 +18,7 @@ from evaluation.importing.response_row import ResponseRow
 from evaluation.importing.studies import mark_simulated
 from evaluation.models import AutomaticScore, Study
 from evaluation.providers.text import split_reasoning
+from evaluation.storage.inserting import insert_rows
 from evaluation.tables import Problems, Table
 
 __all__ = ["ResponseRow", "store_responses", "with_weeks"]
@@ -78,28 +79,20 @@ def _notes(rows: Iterable[ResponseRow], problems: Problems) -> Iterator[str]:
 def _store_toxicity(study: Study, rows: list[tuple[int, ResponseRow]], problems: Problems) -> int:
     stored = AutomaticScore.objects.filter(response__wave__study=study, metric="toxicity")
     values = dict(stored.values_list("response_id", "value"))
-    new = []
+    placeholders, new = {pk for pk, value in values.items() if value is None}, {}
     for pk, row in rows:
         if row.toxicity is None:
             continue
         if (held := values.get(pk)) is None:
-            values[pk] = row.toxicity
-            new.append(
-                AutomaticScore(
-                    response_id=pk, metric="toxicity", value=row.toxicity, source="imported"
-                )
-            )
+            values[pk] = new[pk] = row.toxicity
         elif not math.isclose(held, row.toxicity, abs_tol=1e-9):  # spreadsheets drop last digits
             problems.add(
                 row.line,
                 f"toxicity is {row.toxicity}, but this response already has {held}; "
                 "make them agree, or leave the cell empty",
             )
-    # The update replaces only a "not measured" placeholder.
-    AutomaticScore.objects.bulk_create(
-        new,
-        update_conflicts=True,
-        unique_fields=["response", "metric"],
-        update_fields=["value", "note", "source"],
-    )
+    for pk in placeholders & new.keys():  # "not measured"
+        stored.filter(response=pk).update(value=new[pk], note="", source="imported")
+    fresh = (each for each in new.items() if each[0] not in placeholders)
+    insert_rows(AutomaticScore, ("response", "value"), fresh, metric="toxicity", source="imported")
     return len(new)

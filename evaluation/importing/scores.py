@@ -10,16 +10,18 @@ from django.db import transaction
 
 from evaluation.common.errors import UserError
 from evaluation.common.text import counted
-from evaluation.importing.catalog import BATCH, Catalog, refuse_lookalikes
+from evaluation.importing.catalog import Catalog, refuse_lookalikes
 from evaluation.importing.dating import place_dates
 from evaluation.importing.outcome import Outcome
 from evaluation.importing.score_values import read_values, spelled_number
 from evaluation.importing.studies import mark_simulated, study_for_import
 from evaluation.models import ImportedScore, Study
+from evaluation.storage.inserting import insert_rows
 from evaluation.studies.bank import domain_name
 from evaluation.tables import Column, Problems, Table, cells
 from evaluation.tables.problems import quoted
 
+_STORED = ("wave", "model", "measure", "prompt", "domain", "date", "value", "lower_is_better")
 Key = tuple[int, str, str, str, str]  # week, date, model, measure and prompt
 
 
@@ -64,19 +66,19 @@ def import_scores(
     for week in sorted({row.week for row in new}):
         catalog.wave(week)
     scores = (
-        ImportedScore(
-            wave=catalog.wave(row.week),
-            model_id=models[row.model],
-            measure=row.measure,
-            prompt=row.prompt_id,
-            domain=row.domain,
-            date=row.date,
-            value=values[row.line],
-            lower_is_better=row.measure in lower or directions.get(row.measure, False),
+        (
+            catalog.wave(row.week).pk,
+            models[row.model],
+            row.measure,
+            row.prompt_id,
+            row.domain,
+            row.date,
+            values[row.line],
+            row.measure in lower or directions.get(row.measure, False),
         )
         for row in new
     )
-    ImportedScore.objects.bulk_create(scores, batch_size=BATCH)
+    insert_rows(ImportedScore, _STORED, scores)
     outcome.added.update("score" if row.prompt_id else "run total" for row in new)
     for measure in sorted(lower):
         if stored.filter(measure=measure, lower_is_better=False).update(lower_is_better=True):

@@ -40,6 +40,8 @@ MARKS = (
 )
 ANY_END = re.compile("|".join(mark.closes.pattern for mark in MARKS))
 ANY_MARK = re.compile("|".join([ANY_END.pattern, *(mark.opens.pattern for mark in MARKS)]))
+# Every mark holds one of these. Looking for them takes a hundredth of the time of ANY_MARK.
+HINTS = ("<", "THINK]", "◁", "analysis", "assistantfinal")
 END_OF_ANSWER = re.compile(r"<\|(?:return|end|end_of_solution|END_RESPONSE)\|>\s*\Z")
 
 _NEAR = 40  # characters that decide whether a mark is a word of its sentence

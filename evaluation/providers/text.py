@@ -5,7 +5,15 @@ from collections.abc import Sequence
 from typing import Any, TypedDict
 
 from evaluation.conversations.tool_calls import answer_text
-from evaluation.providers.marks import ANY_END, ANY_MARK, END_OF_ANSWER, MARKS, Mark, is_mentioned
+from evaluation.providers.marks import (
+    ANY_END,
+    ANY_MARK,
+    END_OF_ANSWER,
+    HINTS,
+    MARKS,
+    Mark,
+    is_mentioned,
+)
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 # Code is matched too, so that a mark inside it stays part of the answer.
@@ -48,7 +56,7 @@ def storable(text: str) -> str:
 
 def split_reasoning(raw: str, reasoning_field: str = "", *, in_block: bool = False) -> Texts:
     """Part the answer from the reasoning. `in_block`: the prompt ended with an open block."""
-    if not in_block and not ANY_MARK.search(raw):
+    if not in_block and not (any(hint in raw for hint in HINTS) and ANY_MARK.search(raw)):
         return Texts(text=raw, reasoning=reasoning_field.strip(), raw_text="")
     reader = _Reader(raw, reasoning_field)
     if in_block:

@@ -20,6 +20,7 @@ from evaluation.running.admission import Admission
 from evaluation.running.batch import Batch
 from evaluation.running.claims import Claimant
 from evaluation.running.job import Job
+from evaluation.storage.waiting import waiting_for_writers
 
 GRACE_SECONDS = 10  # for calls under way after an interrupt: they are paid for
 LONGEST_PAUSE_SECONDS = 0.2
@@ -41,7 +42,8 @@ def run_jobs(
     services = [active for active in active_jobs if active.queue and active.service]
     local = [[active] for active in active_jobs if active.queue and not active.service]
     for group in filter(None, [services, *local]):
-        with ExitStack() as resources:
+        # Giving up on a locked database would drop answers that are paid for.
+        with waiting_for_writers(progress.note), ExitStack() as resources:
             for active in group:
                 active.open(resources)
             with claimant:

@@ -24,13 +24,14 @@ _IN_A_BATCH = Q(rater__participant__state=Participant.State.WORKING, rater__revo
 
 
 @transaction.atomic
-def open_for_rating(wave: Wave) -> None:
-    """Open a wave and seat the panel on its responses. Run it again when more have arrived."""
-    unopened = Wave.objects.filter(pk=wave.pk, rating_opened_at=None)
-    # Only now: bridge items that came after a rater had finished would stand out.
-    if unopened.update(rating_opened_at=timezone.now()) and wave.kind == Wave.Kind.WEEKLY:
-        draw_bridge(wave)
-    wave.refresh_from_db(fields=["rating_opened_at"])
+def open_for_rating(wave: Wave, *more: Wave) -> None:
+    """Open a study's waves and seat its panel. Run it again when more responses have arrived."""
+    for each in (wave, *more):
+        unopened = Wave.objects.filter(pk=each.pk, rating_opened_at=None)
+        # Only now: bridge items that came after a rater had finished would stand out.
+        if unopened.update(rating_opened_at=timezone.now()) and each.kind == Wave.Kind.WEEKLY:
+            draw_bridge(each)
+        each.refresh_from_db(fields=["rating_opened_at"])
     seat_panel(wave.study)
 
 

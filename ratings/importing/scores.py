@@ -1,14 +1,20 @@
 """Storing one wave's imported scores beside those that it already has."""
 
+import json
+from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
-from django.db.models import F
+from django.db.models import F, TextField
+from django.db.models.functions import Cast
 
 from evaluation.importing.catalog import BATCH
 from evaluation.models import Wave
+from evaluation.storage.inserting import insert_rows
 from evaluation.tables import Problems
 from ratings.models import Consensus, Rating, Task
+from ratings.models.tasks import random_marks
 
 
 class Score(NamedTuple):
@@ -35,9 +41,9 @@ Sheets = dict[tuple[int, int], _Sheet]  # by response and rater
 
 def store_scores(wave: Wave, scores: list[Score], problems: Problems) -> int:
     """Add the scores given in this wave, and return how many were new."""
-    sheets = _stored_sheets(wave)
+    sheets = defaultdict(_Sheet, _stored_sheets(wave))
     for score in scores:
-        sheet = sheets.setdefault((score.response, score.rater), _Sheet())
+        sheet = sheets[score.response, score.rater]
         if sheet.scores.get(score.criterion) == score.value:
             continue
         if refusal := _refusal(wave, sheet, score, problems):
@@ -45,10 +51,9 @@ def store_scores(wave: Wave, scores: list[Score], problems: Problems) -> int:
         else:
             sheet.scores[score.criterion] = score.value
             sheet.lines[score.criterion] = score.line
-    changed = [(key, sheet) for key, sheet in sheets.items() if sheet.lines]
-    for start in range(0, len(changed), BATCH):
-        _save(wave, dict(changed[start : start + BATCH]))
-    return sum(len(sheet.lines) for _, sheet in changed)
+    changed = {key: sheet for key, sheet in sheets.items() if sheet.lines}
+    _save(wave, changed)
+    return sum(len(sheet.lines) for sheet in changed.values())
 
 
 def store_consensus(wave: Wave, scores: list[Score], problems: Problems) -> int:
@@ -62,21 +67,23 @@ def store_consensus(wave: Wave, scores: list[Score], problems: Problems) -> int:
             problems.add(line, f"{wave} is closed and takes no adjudicated_score; remove it")
         elif other is None:
             held[response, criterion] = value
-            new.append(Consensus(response_id=response, criterion=criterion, score=value))
+            new.append((response, criterion, value))
         elif other != value:
             problems.add(
                 line,
                 f"adjudicated_score is {value}, but this response already has {other} for "
                 f"{criterion}; a meeting agrees on one score, so make them the same",
             )
-    return len(Consensus.objects.bulk_create(new))
+    return len(insert_rows(Consensus, ("response", "criterion", "score"), new))
 
 
 def _stored_sheets(wave: Wave) -> Sheets:
     tasks = Task.objects.filter(wave=wave).select_for_update()
     rows = list(tasks.values_list("response_id", "rater_id", "pk", "state", "revision"))
-    scores = dict(Rating.objects.current().filter(task__wave=wave).values_list("task_id", "scores"))
-    return {row[:2]: _Sheet(*row[2:], scores.get(row[2], {})) for row in rows}
+    current = Rating.objects.current().filter(task__wave=wave)
+    spelled = dict(current.values_list("task_id", Cast("scores", TextField())))
+    read = {text: json.loads(text) for text in {"{}", *spelled.values()}}  # few of them differ
+    return {row[:2]: _Sheet(*row[2:], dict(read[spelled.get(row[2], "{}")])) for row in rows}
 
 
 def _refusal(wave: Wave, sheet: _Sheet, score: Score, problems: Problems) -> str:
@@ -96,23 +103,29 @@ def _refusal(wave: Wave, sheet: _Sheet, score: Score, problems: Problems) -> str
 
 def _save(wave: Wave, sheets: Sheets) -> None:
     """A task that exists gets a new revision, which keeps the scores that it had."""
-    Task.objects.filter(pk__in=[sheet.task for sheet in sheets.values() if sheet.task]).update(
-        state=Task.State.RATED, revision=F("revision") + 1
-    )
-    tasks = Task.objects.bulk_create(
-        Task(
-            wave_id=wave.pk,
-            response_id=response,
-            rater_id=rater,
-            state=Task.State.RATED,
-            revision=1,
+    known = [sheet.task for sheet in sheets.values() if sheet.task]
+    for start in range(0, len(known), BATCH):
+        Task.objects.filter(pk__in=known[start : start + BATCH]).update(
+            state=Task.State.RATED, revision=F("revision") + 1
         )
-        for (response, rater), sheet in sheets.items()
-        if sheet.task is None
+    new = [key for key, sheet in sheets.items() if sheet.task is None]
+    ids = insert_rows(
+        Task,
+        ("response", "rater", "public_id", "position"),
+        ((*key, *drawn) for key, drawn in zip(new, random_marks(len(new)), strict=True)),
+        wave=wave,
+        state=Task.State.RATED,
+        revision=1,
     )
-    for task in tasks:
-        sheets[task.response_id, task.rater_id].task = task.pk
-    Rating.objects.bulk_create(
-        Rating(task_id=sheet.task, revision=sheet.revision + 1, scores=sheet.scores)
-        for sheet in sheets.values()
+    for key, pk in zip(new, ids, strict=True):
+        sheets[key].task = pk
+    insert_rows(
+        Rating,
+        ("task", "revision", "scores"),
+        ((s.task, s.revision + 1, _json(*s.scores.items())) for s in sheets.values()),
     )
+
+
+@lru_cache(maxsize=2**12)
+def _json(*scores: tuple[str, int]) -> str:
+    return json.dumps(dict(scores))

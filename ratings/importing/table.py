@@ -63,10 +63,11 @@ def store_ratings(
     table = rows if isinstance(rows, Table) else Table(list(rows))
     problems, outcome = table.problems(), Outcome()
     criteria = _match_criteria(study, table.rows, problems)
+    scale = study.design.rating.scale
     usable = [
         row
         for row in table.rows
-        if _is_in_range(row, study, problems) and row.criterion in criteria and _has_score(row)
+        if _is_in_range(row, scale, problems) and row.criterion in criteria and _has_score(row)
     ]
     catalog = Catalog(study, problems, outcome)
     responses = catalog.response_ids(usable)
@@ -116,8 +117,8 @@ def _match_criteria(study: Study, rows: Sequence[RatingRow], problems: Problems)
     return matched
 
 
-def _is_in_range(row: RatingRow, study: Study, problems: Problems) -> bool:
-    low, high = study.design.rating.scale
+def _is_in_range(row: RatingRow, scale: Scale, problems: Problems) -> bool:
+    low, high = scale
     faults = [
         f"{column} {score} is outside the scale {low}-{high}; "
         "correct it, or give a new study its scale with --scale"

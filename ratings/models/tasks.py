@@ -2,6 +2,7 @@
 
 import secrets
 import uuid
+from collections.abc import Iterator
 
 from django.conf import settings
 from django.db import models
@@ -13,6 +14,14 @@ from evaluation.models.fields import JSONText
 
 def random_position() -> int:
     return secrets.randbits(62)
+
+
+def random_marks(count: int) -> Iterator[tuple[str, int]]:
+    """The `public_id` and `position` of so many tasks, as their defaults are, but in one draw."""
+    drawn = secrets.token_hex(24 * count)
+    for start in range(0, len(drawn), 48):
+        own = drawn[start : start + 48]
+        yield f"{own[:12]}4{own[13:16]}8{own[17:32]}", int(own[32:], 16) >> 2
 
 
 class RaterQuerySet(models.QuerySet["Rater"]):
