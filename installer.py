@@ -112,7 +112,7 @@ def _has(part: str) -> bool:
 def _ensure_venv(versions: Sequence[str]) -> None:
     _undo_unfinished()
     with suppress(OSError):
-        pip = subprocess.run([PYTHON, "-m", "pip", "--version"], capture_output=True).stdout
+        pip = subprocess.run(_pip_command("--version"), capture_output=True).stdout
         if any(f"(python {version})".encode() in pip for version in versions):
             return
     _say(f"Creating .venv with Python {sys.version.split()[0]}.")
@@ -146,9 +146,13 @@ def _lock(*, wait: bool = True) -> Iterator[None]:
         yield
 
 
+def _pip_command(*arguments: str) -> list[str]:
+    return [str(PYTHON), "-P", "-m", "pip", *arguments]  # -P: nothing from the current folder
+
+
 def _pip(*arguments: str) -> int:
     # Passed on line by line to standard error: --json stays clean, and progress bars stay whole.
-    command = [str(PYTHON), "-m", "pip", *arguments]
+    command = _pip_command(*arguments)
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
     ) as pip:

@@ -21,7 +21,7 @@ def supported_python():
     check = "import ensurepip, sqlite3, sys; assert '%d.%d' % sys.version_info[:2] in sys.argv"
     with open(os.devnull, "w") as nowhere:
         for python in pythons:
-            command = [python, "-E", "-c", check] + list(VERSIONS)
+            command = [python, "-I", "-c", check] + list(VERSIONS)
             try:
                 if subprocess.call(command, stdout=nowhere, stderr=nowhere) == 0:
                     return python

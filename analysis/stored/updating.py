@@ -68,7 +68,8 @@ def is_being_analyzed(study: Study) -> bool:
 
 
 def _analyze(study: Study) -> None:
-    command = [sys.executable, "-m", "driftline", "analyze", study.name, "--quiet"]
+    # Without -P, an analysis.py or a json.py in the server's folder would be imported, and so run.
+    command = [sys.executable, "-P", "-m", "driftline", "analyze", study.name, "--quiet"]
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).resolve().parents[2])}
     while True:
         with _guard:
