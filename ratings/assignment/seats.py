@@ -69,11 +69,20 @@ def store_seats(wave: Wave, by_response: WaveSeats) -> set[int]:
         if response in by_response and rater not in by_response[response].holders
     ]
     for start in range(0, len(given_up), _DELETE_BATCH):
-        batch = Task.objects.filter(pk__in=given_up[start : start + _DELETE_BATCH])
+        batch = _lock_unseen(given_up[start : start + _DELETE_BATCH])
         withdraw(batch.exclude(comments=None))  # a returning rater's task counts as unseen again
         batch.filter(comments=None).delete()
     new = add_tasks(wave, {response: seats.holders for response, seats in by_response.items()})
     return {task.rater_id for task in new}
+
+
+def _lock_unseen(tasks: list[int]) -> QuerySet[Task]:
+    """Those that are still unseen, held so that they stay so.
+
+    One that is being shown stays with its rater: a spare rating is better than a refused one.
+    """
+    free = Task.objects.filter(_UNSEEN, pk__in=tasks).select_for_update(skip_locked=True)
+    return Task.objects.filter(pk__in=list(free.values_list("pk", flat=True)))
 
 
 def add_tasks(wave: Wave, raters: dict[int, set[int]]) -> list[Task]:

@@ -11,9 +11,10 @@ from ratings.models import Rater, Task
 # Positions are drawn from 0 up. Those below are for the task on screen, then for calibration.
 ON_SCREEN = -(2**63)
 
-# Every rating runs both, and building a query costs more than running it.
+# Every rating runs these, and building a query costs more than running it.
+_OPEN = Task.objects.filter(state=Task.State.OPEN)
 _QUEUED = (
-    Task.objects.filter(state=Task.State.OPEN, wave__frozen_at=None)
+    _OPEN.filter(wave__frozen_at=None)
     .order_by("position")
     .select_related("response__prompt")
     .only("shown_at", *COLUMNS)
@@ -32,10 +33,11 @@ def has_tasks(rater: Rater) -> bool:
 
 def take_next(rater: Rater) -> Task | None:
     """The front of the queue, marked as shown so that its seat stays with this rater."""
-    task = _QUEUED.filter(rater=rater.pk).first()
-    if task and task.shown_at is None:
+    while (task := _QUEUED.filter(rater=rater.pk).first()) and task.shown_at is None:
         task.shown_at = timezone.now()
-        task.save(update_fields=["shown_at"])
+        # Its seat may have gone to another rater since it was read.
+        if _OPEN.filter(pk=task.pk).update(shown_at=task.shown_at):
+            break
     return task
 
 

@@ -6,10 +6,12 @@ from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ratings.assignment import seats as seating
 from ratings.assignment.assigning import open_for_rating, seat_panel
 from ratings.assignment.spreading import ResponseSeats, spread
 from ratings.models import Task
 from ratings.tasks import actions
+from ratings.tasks import queue as queueing
 from tests.support.factories import make_rating, make_study, make_wave
 from tests.support.seats import admit, opened
 
@@ -129,3 +131,32 @@ def test_a_new_wave_is_mixed_into_what_is_left_of_the_old(db):
     opened(study, 2)
     # A third is expected (SD 3.9). Appending gives 100, and fresh positions alone about 0.
     assert 12 <= queue(rater, "wave__number")[:100].count(1) <= 55
+
+
+def test_a_task_that_is_shown_while_seats_are_shared_out_stays(study, monkeypatch):
+    admit(study, 1, 2, 3)
+    opened(study)
+    lock_unseen, shown = seating._lock_unseen, []
+
+    def show_one_first(tasks):
+        shown.append(tasks[0])
+        Task.objects.filter(pk=tasks[0]).update(shown_at=timezone.now())
+        return lock_unseen(tasks)
+
+    monkeypatch.setattr(seating, "_lock_unseen", show_one_first)
+    admit(study, 4)
+    assert Task.objects.get(pk=shown[0]).state == "open"
+
+
+def test_a_task_that_goes_just_before_it_is_shown_gives_way_to_the_next(study, monkeypatch):
+    rater, *_ = admit(study, 1, 2, 3)
+    opened(study)
+    first, second, *_ = queue(rater, "pk")
+    now = timezone.now
+
+    def delete_first():
+        Task.objects.filter(pk=first).delete()
+        return now()
+
+    monkeypatch.setattr(timezone, "now", delete_first)
+    assert queueing.take_next(rater).pk == second
