@@ -18,12 +18,15 @@ if TYPE_CHECKING:
     from evaluation.models import Study
 
 
-def load_study(file: str | os.PathLike[str], *, amend: str = "") -> "Study":
+def load_study(
+    file: str | os.PathLike[str], *, amend: str = "", rename: Mapping[str, str] | None = None
+) -> "Study":
     """Store a study file with its prompts and rubrics, as the command `load_study` does.
 
     Args:
         file: The path of a `study.toml`. Load it again after an edit.
         amend: Why a study that is under way is changing, where it is.
+        rename: The file's new names of models, by their old ones. It needs `amend`.
 
     Returns:
         The study. The other functions take it, or its `name`.
@@ -34,7 +37,7 @@ def load_study(file: str | os.PathLike[str], *, amend: str = "") -> "Study":
     _prepare()
     from evaluation.studies.loading import load_file
 
-    study, notes = load_file(Path(file).expanduser(), amend)
+    study, notes = load_file(Path(file).expanduser(), amend, rename)
     for note in notes:
         warnings.warn(note, stacklevel=2)
     return study

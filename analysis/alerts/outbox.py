@@ -38,6 +38,12 @@ def single_alarms(results: dict[str, Any]) -> list[dict[str, Any]]:
     return [*results["alarms"], *(results.get("grader") or {}).get("alarms", ())]
 
 
+def first_names(study: Study) -> Callable[[Any], Any]:
+    """An identity calls a model by its first name, so that a rename sends nothing again."""
+    histories = study.model_histories()
+    return lambda name: histories.get(name, [name])[0]
+
+
 def _grader(alarm: dict[str, Any]) -> bool | None:
     """Tells the grader's own alarm from the raters' in the same week."""
     return alarm.get("cause") == "grader" or None
@@ -47,12 +53,14 @@ def send_alerts(
     study: Study, alarms: Sequence[dict[str, Any]], automatic: Sequence[dict[str, Any]] = ()
 ) -> list[str]:
     """One for each of the panel's alarms, event of the automatic ones, and verdict of people."""
-    names = study.wave_names
-    found: list[tuple[list[Any], str]]
-    found = [([a["week"], a["model"], a.get("judge") or _grader(a)], a["sentence"]) for a in alarms]
+    names, first = study.wave_names, first_names(study)
+    found: list[tuple[list[Any], str]] = [
+        ([a["week"], first(a["model"]), a.get("judge") or _grader(a)], a["sentence"])
+        for a in alarms
+    ]
     found += [
         (
-            [event[0]["event_week"], event[0]["model"], None, "automatic"],
+            [event[0]["event_week"], first(event[0]["model"]), None, "automatic"],
             event_sentence(event, names),
         )
         for event in events(automatic)
@@ -75,10 +83,10 @@ def send_outcomes_in_background(study: Study) -> None:
 
 
 def _outcomes(study: Study) -> list[Notice]:
-    names = study.wave_names
+    names, first = study.wave_names, first_names(study)
     return [
         Notice(
-            json.dumps(["side by side", *sides_of(each).values()]),
+            json.dumps(["side by side", *map(first, sides_of(each).values())]),
             names.one(each.candidate_wave.number),
             sentence(each.outcome, names),
             page="analysis:side_by_side",

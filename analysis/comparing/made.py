@@ -68,4 +68,10 @@ def _being_judged(study: Study, question: Question) -> Entry | None:
 
 def questions_asked(study: Study) -> list[Question]:
     stored = study.comparisons_made.order_by("pk").values_list("question", flat=True)
-    return [Question.of_json(json.loads(each)) for each in dict.fromkeys(stored)]
+    present, questions = study.present_names(), []
+    for entry in map(json.loads, stored):
+        for side in (entry["base"], entry["candidate"]):
+            side["model"] = present.get(side["model"], side["model"])
+        if (question := Question.of_json(entry)) not in questions:
+            questions.append(question)
+    return questions

@@ -36,9 +36,13 @@ def read_answers(study: Study) -> pd.DataFrame:
     models = dict(study.study_models.values_list("pk", "name"))
     prompts = {pk: rest for pk, *rest in study.prompts.values_list("pk", "key", "domain")}
     amendments = list(study.amendments.values_list("created_at", "changes"))
-    names = set(models.values())
+    histories, names = study.model_histories(), set(study.present_names())
     amended = {
-        pk: [when for when, changes in amendments if _changes_requests(changes, name, names)]
+        pk: [
+            when
+            for when, changes in amendments
+            if any(_changes_requests(changes, each, names) for each in histories.get(name, [name]))
+        ]
         for pk, name in models.items()
     }
     rows = [

@@ -96,7 +96,10 @@ def _of_study(study: Study) -> tuple[Plan, Variances, list[str]]:
     latest = ratings[ratings["week"] == ratings["week"].max()]
     models = len(design.models) or latest["model"].nunique() or MODELS
     workload = _workload(
-        design, study.prompts.count() or PROMPTS, models, latest["rater"].nunique()
+        design,
+        study.prompts.filter(retired=False).count() or PROMPTS,
+        models,
+        latest["rater"].nunique(),
     )
     try:
         with threadpool_limits(1, user_api="blas"):

@@ -60,6 +60,8 @@ def _collection(record: Record) -> Iterator[str]:
         f"{counted(len(record.prompts), 'prompt')}"
         + (f" in {listed(domains)}." if domains else ".")
     )
+    if retired := sum(prompt.retired for prompt in record.prompts):
+        yield f"Amendments retired {counted(retired, 'prompt')} of these, which later waves lack."
     yield f"The bank's SHA-256 is {record.bank_hash}."
     if imported := [wave.number for wave in weekly if wave.imported]:
         waves = record.inputs.wave_names.several(imported)

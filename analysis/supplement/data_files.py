@@ -21,11 +21,13 @@ RATING_COLUMNS = (
 
 
 def write_bank(path: Path, record: Record) -> None:
+    retired = ["retired"] if any(prompt.retired for prompt in record.prompts) else []
     rows = (
         {**row, "sha256": prompt.sha256, "simulated": record.study.simulated}
+        | dict.fromkeys(retired, prompt.retired)
         for prompt, row in zip(record.prompts, bank_rows(record.prompts), strict=True)
     )
-    write_csv(path, (*bank_columns(record.prompts), "sha256", "simulated"), rows)
+    write_csv(path, (*bank_columns(record.prompts), *retired, "sha256", "simulated"), rows)
 
 
 def write_ratings(path: Path, record: Record) -> None:

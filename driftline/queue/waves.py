@@ -48,7 +48,9 @@ def _register(step: Step, following: Step | None) -> None:
 
     @app.task(name=step.name)
     def call(wave: int, models: list[str], until: str | None = None) -> None:
-        join_run(step.jobs(Wave.objects.get(pk=wave)), models, deadline(until))
+        study = Wave.objects.values_list("study__name", flat=True).get(pk=wave)
+        with lock("worker", study, shared=True):  # no amendment once the settings are read
+            join_run(step.jobs(Wave.objects.get(pk=wave)), models, deadline(until))
 
     @app.task(name=step.then_name, queue=BETWEEN)
     def then(wave: int, until: str | None = None) -> None:

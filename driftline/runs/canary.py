@@ -2,7 +2,7 @@
 
 import json
 
-from analysis.alerts.outbox import Notice, send_notices
+from analysis.alerts.outbox import Notice, first_names, send_notices
 from analysis.canary.history import verdicts_of
 from analysis.canary.judging import judge_run
 from analysis.models import CanaryVerdict
@@ -20,9 +20,10 @@ def run_canary(study: Study) -> list[CanaryVerdict]:
 
 def send_canary_alerts(study: Study) -> list[str]:
     """Each change is sent once, so one that a killed run left is sent now. Returns warnings."""
+    first = first_names(study)
     notices = [
         Notice(
-            json.dumps(["canary", verdict.run.model, verdict.run.number]),
+            json.dumps(["canary", first(verdict.run.model), verdict.run.number]),
             f"canary run {verdict.run.number}",
             verdict.sentence,
             page="analysis:canary",

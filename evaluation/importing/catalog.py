@@ -116,7 +116,11 @@ class Catalog:
     def model_ids(self, rows: Sequence[NamesModel]) -> dict[str, int]:
         ids = dict(self._study.study_models.values_list("name", "pk"))
         refuse_lookalikes("model", ids, ((row.model, row.line) for row in rows), self._problems)
+        present = self._study.present_names()
         for name in sorted({row.model for row in rows} - ids.keys()):
+            if now := present.get(name):
+                line = next(row.line for row in rows if row.model == name)
+                self._problems.add(line, f"{quoted(name)} was renamed; write {quoted(now)}")
             ids[name] = StudyModel.objects.create(study=self._study, name=name).pk
             self._outcome.added["model"] += 1
         return ids

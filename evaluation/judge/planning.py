@@ -64,7 +64,8 @@ def expected_judge_calls(study: Study, wave: Wave | None = None) -> int:
         own = wave.judgments.filter(judge__name=settings.name)
         answered = own.filter(status=Judgment.Status.DONE).count()
     else:
-        pairs = study.prompts.exclude(text="").count() * comb(len(study.design.models), 2)
+        asked = study.prompts.filter(retired=False).exclude(text="")
+        pairs = asked.count() * comb(len(study.design.models), 2)
     if wave:
         repeats = repeats.filter(response_a__wave__number__lt=wave.number)
     return max(0, pairs * (2 if settings.both_orders else 1) + repeats.count() - answered)

@@ -1,5 +1,6 @@
 """The names of a study's models, read anew each time so that none is ever missed."""
 
+import json
 from typing import TYPE_CHECKING
 
 from django.db import connection
@@ -19,16 +20,21 @@ _IDS = """
     ) FROM {column} WHERE name IS NOT NULL
 )"""
 _NAMES = f"""
-WITH RECURSIVE own AS (SELECT id, name FROM evaluation_studymodel WHERE study_id = %s),
+WITH RECURSIVE own AS (
+    SELECT id, name, former_names FROM evaluation_studymodel WHERE study_id = %s
+),
 {_IDS.format(column="requested")},
 {_IDS.format(column="returned")}
-SELECT name FROM own UNION SELECT name FROM requested UNION SELECT name FROM returned
+SELECT name, former_names FROM own
+UNION SELECT name, '[]' FROM requested UNION SELECT name, '[]' FROM returned
 """
 
 
 def model_names(study: "Study") -> frozenset[str]:
-    """Every name of the study's models: as the lead calls them, as requested and as returned."""
+    """Every name of the study's models: the lead's, former ones too, requested and returned."""
     with connection.cursor() as cursor:
         cursor.execute(_NAMES, [study.pk])
-        stored = {name for (name,) in cursor.fetchall() if name}
-    return frozenset(stored | {spec.model for spec in study.design.models})
+        stored = {
+            each for name, former in cursor.fetchall() for each in (name, *json.loads(former))
+        }
+    return frozenset({*filter(None, stored)} | {spec.model for spec in study.design.models})

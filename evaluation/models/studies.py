@@ -40,8 +40,17 @@ class Study(models.Model):
         periods = {week: Period(first, last) for week, first, last in dated if first and last}
         return WaveNames.of_periods(periods, self.design.schedule.cadence_days)
 
+    def model_histories(self) -> dict[str, list[str]]:
+        """By each model's name, all the names that it has had, from the first to this one."""
+        stored = self.study_models.values_list("name", "former_names")
+        return {name: [*former, name] for name, former in stored}
+
+    def present_names(self) -> dict[str, str]:
+        """By each name that a model has had, the one that it has."""
+        return {each: name for name, had in self.model_histories().items() for each in had}
+
     def bank_hash(self) -> str:
-        """SHA-256 of the prompts' hashes, sorted and joined by line breaks."""
+        """SHA-256 of the prompts' hashes, retired ones too, sorted and joined by line breaks."""
         hashes = sorted(prompt.sha256 for prompt in self.prompts.all())
         return hashlib.sha256("\n".join(hashes).encode()).hexdigest()
 
@@ -65,6 +74,7 @@ class Prompt(models.Model):
     must_contain = models.TextField(blank=True)
     must_not_contain = models.TextField(blank=True)
     pattern = models.TextField(blank=True)
+    retired = models.BooleanField(default=False)  # no longer asked; its history stays
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["study", "key"], name="one_prompt_per_id"),)
@@ -103,6 +113,8 @@ class StudyModel(models.Model):
     name = models.TextField()
     # What the first wave settled and later ones must repeat: revision, device, dtype, batching.
     pinned = JSONText(default=dict)
+    former_names = JSONText(default=list)
+    last_entry = JSONText(default=dict)  # in the study file, while the model is out of it
 
     class Meta:
         constraints = (

@@ -24,8 +24,13 @@ def only_run(command: str, name: str) -> Iterator[None]:
 
 
 @contextmanager
-def lock(purpose: str, name: str = "", *, wait: bool = True) -> Iterator[bool]:
-    """Yields whether the lock is held, which with `wait` it always is."""
+def lock(
+    purpose: str, name: str = "", *, wait: bool = True, shared: bool = False
+) -> Iterator[bool]:
+    """Yields whether the lock is held, which with `wait` it always is.
+
+    On PostgreSQL, holders of a `shared` lock keep out only those who want it alone.
+    """
     number = derive_seed(purpose, name)
     if connection.vendor == "sqlite":
         try:
@@ -38,13 +43,14 @@ def lock(purpose: str, name: str = "", *, wait: bool = True) -> Iterator[bool]:
         with held:
             yield True
         return
-    taken = _ask("pg_advisory_lock" if wait else "pg_try_advisory_lock", number) is not False
+    kind = "_shared" if shared else ""
+    taken = _ask(f"pg_{'' if wait else 'try_'}advisory_lock{kind}", number) is not False
     try:
         yield taken
     finally:
         if taken:
             with suppress(Error):  # a lost connection has freed it already
-                _ask("pg_advisory_unlock", number)
+                _ask(f"pg_advisory_unlock{kind}", number)
 
 
 def _ask(function: str, number: int) -> object:

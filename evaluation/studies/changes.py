@@ -5,7 +5,10 @@ from typing import Any
 
 from evaluation.common.errors import UserError
 from evaluation.conversations.asked import is_pasted_history
+from evaluation.design.model_specs import ModelSpec
+from evaluation.design.schema import Design
 from evaluation.models import Grade, Judgment, Prompt, Response, Study, Wave
+from evaluation.studies.retiring import with_history
 from evaluation.studies.study_file import StudyPlan
 
 # These say how to reach a model, not what it is asked.
@@ -31,15 +34,18 @@ def refuse_impossible(study: Study, plan: StudyPlan) -> None:
     new = {prompt.key: prompt for prompt in plan.prompts}
     answered = Response.objects.filter(status__in=[Response.Status.DONE, Response.Status.TEXTLESS])
     for old in study.prompts.filter(pk__in=answered.values("prompt")):
-        if old.key not in new or _rewritten(old, new[old.key]):
-            if not old.messages and is_pasted_history(old.text):
+        pasted = not old.messages and not old.retired and is_pasted_history(old.text)
+        # Read as a conversation, such a prompt may have another id.
+        if _rewritten(old, new[old.key]) if old.key in new else pasted:
+            if pasted:
                 raise UserError(
                     f"The prompt {old.key!r} is a list of messages that was sent as JSON text. "
                     "As a conversation it would get other answers. Give the study a new name."
                 )
             raise UserError(
-                f"The prompt {old.key!r} has been answered, so it must stay in the bank with "
-                "its text and domain. Restore it, or give the study a new name."
+                f"The prompt {old.key!r} has been answered, so its text and domain cannot change. "
+                "To correct it, give it a new prompt_id and load it with --amend: that retires "
+                "the old one, whose answers stay."
             )
     # A panel that is added later may bring its own scale and criteria.
     awaits_panel = study.design.rating.raters_per_response and plan.only is None
@@ -60,6 +66,13 @@ def _rewritten(old: Prompt, new: Prompt) -> bool:
     return old.text not in ("", new.text) or old.domain not in ("", new.domain)
 
 
+def last_entries(study: Study) -> dict[str, ModelSpec]:
+    """By name, each model's entry as it was last loaded, even if it has left the file since."""
+    removed = [model.last_entry for model in study.study_models.all() if model.last_entry]
+    specs = *study.design.models, *Design.model_validate({"models": removed}).models
+    return {spec.name: spec for spec in specs}
+
+
 def protocol_changes(study: Study, plan: StudyPlan) -> list[str]:
     """The changes that need a recorded reason, because weekly data was collected without them."""
     collected = Response.objects.filter(
@@ -72,7 +85,7 @@ def protocol_changes(study: Study, plan: StudyPlan) -> list[str]:
     old, new = (each.model_dump(mode="json", exclude=apart) for each in (study.design, plan.design))
     changes = list(differences("", old, new))
     new_specs = {spec.name: spec for spec in plan.design.models}
-    for spec in study.design.models:
+    for spec in last_entries(study).values():
         if spec.name in answered_by and spec.name in new_specs:
             old, new = (
                 each.model_dump(mode="json", exclude=OPERATIONAL_KEYS)
@@ -138,4 +151,5 @@ def _bank_changes(study: Study, plan: StudyPlan) -> Iterator[str]:
         elif stored.sha256 != prompt.sha256:
             fields = [f for f in PROMPT_FIELDS if getattr(stored, f) != getattr(prompt, f)]
             yield f"prompt {prompt.key}: {', '.join(fields) or 'the spelling of its JSON'} changed"
-    yield from (f"prompt {key}: removed" for key in old)
+    kept = with_history(study)
+    yield from (f"prompt {key}: removed" for key in old if key not in kept)

@@ -1,6 +1,7 @@
 """Storing a study file, for the first time or over an earlier version."""
 
-from contextlib import nullcontext
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,13 +10,19 @@ from django.db import transaction
 from evaluation.common.errors import UserError
 from evaluation.design.schema import Design
 from evaluation.judge.identity import judge_under_study, replace_judge
-from evaluation.models import Grade, Prompt, Response, Study, StudyModel
+from evaluation.models import Grade, Prompt, Study, StudyModel
 from evaluation.providers.permits import grant
 from evaluation.running.job import UNFINISHED
 from evaluation.storage.locks import lock
-from evaluation.studies.changes import PROMPT_FIELDS, protocol_changes, refuse_impossible
+from evaluation.studies import renaming, retiring
+from evaluation.studies.changes import (
+    PROMPT_FIELDS,
+    last_entries,
+    protocol_changes,
+    refuse_impossible,
+)
 from evaluation.studies.finding import create_study
-from evaluation.studies.preregistration import guarding_plan, record_amendment
+from evaluation.studies.preregistration import CHANGES_SHOWN, guarding_plan, record_amendment
 from evaluation.studies.study_file import StudyPlan, read_study_file
 
 UNDER_WAY = "is under way, and these changes could pass for drift"
@@ -26,27 +33,37 @@ SIMULATED = (
 BUDGET_OF_0_1 = 52  # its default `planned_waves`, whatever the cadence
 
 
-def load_file(path: Path, amendment_reason: str = "") -> tuple[Study, list[str]]:
-    """Returns the study, and what its user should know."""
-    return load_plan(read_study_file(path), amendment_reason)
+def load_file(
+    path: Path, amendment_reason: str = "", renames: Mapping[str, str] | None = None
+) -> tuple[Study, list[str]]:
+    """Returns the study, and what its user should know. `renames` has new names by old ones."""
+    return load_plan(replace(read_study_file(path), renames=renames or {}), amendment_reason)
 
 
 def load_plan(plan: StudyPlan, amendment_reason: str = "") -> tuple[Study, list[str]]:
     """`load_file`, for a file that has been read."""
-    # A running wave keeps the old settings, yet its later answers would be filed under the new.
-    no_wave = lock("run_wave", plan.name, wait=False) if amendment_reason else nullcontext(True)
-    with no_wave as is_idle:
-        if not is_idle:
-            raise UserError(
-                f"run_wave is collecting {plan.name!r}, so it cannot be amended now. "
-                "Let the wave finish, or stop it, and run load_study again."
-            )
-        study = load_study(plan, amendment_reason)
+    notes = list(plan.notes)
+    with _no_calls(plan.name) if amendment_reason else nullcontext():
+        study = load_study(plan, amendment_reason, notes)
     for spec in plan.design.models:
         if spec.provider == "python":
             grant(spec, plan.permits[spec.name])
     mark = [SIMULATED] * study.simulated
-    return study, [*plan.notes, *mark, *judge_under_study(study), *_advice(study)]
+    return study, [*notes, *mark, *judge_under_study(study), *_advice(study)]
+
+
+@contextmanager
+def _no_calls(name: str) -> Iterator[None]:
+    """A run keeps the old settings, yet its later answers would be filed under the new."""
+    runs = {"run_wave": "run_wave", "run_canary": "run_canary", "worker": "A worker"}
+    with ExitStack() as held:
+        for purpose, who in runs.items():
+            if not held.enter_context(lock(purpose, name, wait=False)):
+                raise UserError(
+                    f"{who} is collecting {name!r}, so it cannot be amended now. "
+                    "Let it finish, or stop it, and run load_study again."
+                )
+        yield
 
 
 def _advice(study: Study) -> list[str]:
@@ -66,18 +83,32 @@ def _advice(study: Study) -> list[str]:
 
 
 @transaction.atomic
-def load_study(plan: StudyPlan, amendment_reason: str = "") -> Study:
+def load_study(
+    plan: StudyPlan, amendment_reason: str = "", notes: list[str] | None = None
+) -> Study:
+    """Adds to `notes` what became of the models and prompts that have a history."""
     study = Study.objects.select_for_update().filter(name=plan.name).first()
     plan = _over_imports(study, plan)
     _refuse_stray_checks(plan)
-    with guarding_plan(plan.name, amendment_reason) as preregistered:
+    # First, so that all that follows sees a renamed model as the same one.
+    edits = renaming.rename_models(study, plan)
+    said = [] if notes is None else notes
+    if study:
+        said += renaming.check_new_names(study, plan)
+        said += retiring.cancel_calls(study, plan)
+        edits += retiring.retirements(study, plan)
+    said += [f"Amended: {edit}." for edit in edits[:CHANGES_SHOWN]]
+    if len(edits) > CHANGES_SHOWN:
+        said.append(f"Amended: and {len(edits) - CHANGES_SHOWN} more.")
+    with guarding_plan(plan.name, amendment_reason, edits) as preregistered:
         if study is None:
             study = create_study(plan.name, plan.design, plan.rubrics)
         else:
             plan = _with_stored_budget(study, plan)
             refuse_impossible(study, plan)
             if not preregistered:
-                record_amendment(study, protocol_changes(study, plan), amendment_reason, UNDER_WAY)
+                changes = [*edits, *protocol_changes(study, plan)]
+                record_amendment(study, changes, amendment_reason, UNDER_WAY)
             replace_judge(study, plan.design.judge)
             if plan.design.grader is None:
                 Grade.objects.filter(wave__study=study, status__in=UNFINISHED).delete()
@@ -119,7 +150,7 @@ def _over_imports(study: Study | None, plan: StudyPlan) -> StudyPlan:
             f"its scale, {list(own.scale)}, so that the rubrics are read for those."
         )
     rubrics = plan.rubrics if plan.only & {"rubrics", "rating"} else study.rubrics
-    prompts = list(study.prompts.order_by("pk"))
+    prompts = list(study.prompts.filter(retired=False).order_by("pk"))
     for prompt in prompts:
         prompt.pk = None  # they are stored again by their ids
     return replace(plan, design=design, rubrics=rubrics, prompts=prompts)
@@ -136,16 +167,21 @@ def _with_stored_budget(study: Study, plan: StudyPlan) -> StudyPlan:
 
 
 def _store_models(study: Study, plan: StudyPlan) -> None:
-    before = {spec.name: spec for spec in study.design.models}
+    before = last_entries(study)
     for spec in plan.design.models:
         model, _ = StudyModel.objects.get_or_create(study=study, name=spec.name)
         was = dict(before.get(spec.name, spec))
+        model.last_entry = {}
         _release_pins(model, {key for key, value in spec if was.get(key) != value})
     dropped = study.study_models.filter(name__in=before).exclude(
         name__in=[spec.name for spec in plan.design.models]
     )
-    Response.objects.filter(model__in=dropped, status__in=UNFINISHED).delete()
-    dropped.filter(responses=None).delete()
+    for model in dropped:
+        if renaming.has_history(model):
+            model.last_entry = before[model.name].model_dump(mode="json")
+            model.save(update_fields=["last_entry"])
+        else:
+            model.delete()
 
 
 def _release_pins(model: StudyModel, changed: set[str]) -> None:
@@ -153,17 +189,23 @@ def _release_pins(model: StudyModel, changed: set[str]) -> None:
     if changed & {"provider", "model", "revision"}:
         changed = set(model.pinned)
     model.pinned = {key: value for key, value in model.pinned.items() if key not in changed}
-    model.save(update_fields=["pinned"])
+    model.save(update_fields=["pinned", "last_entry"])
 
 
 def _store_prompts(study: Study, prompts: list[Prompt]) -> None:
     for prompt in prompts:
         prompt.study = study
     Prompt.objects.bulk_create(
-        prompts, update_conflicts=True, unique_fields=["study", "key"], update_fields=PROMPT_FIELDS
+        prompts,
+        update_conflicts=True,
+        unique_fields=["study", "key"],
+        update_fields=[*PROMPT_FIELDS, "retired"],
     )
-    kept = {prompt.key for prompt in prompts}
+    kept, asked = {prompt.key for prompt in prompts}, retiring.with_history(study)
     for prompt in study.prompts.only("key", "study"):
-        if prompt.key not in kept:
-            prompt.responses.filter(status__in=UNFINISHED).delete()
+        if prompt.key in kept:
+            continue
+        if prompt.key in asked:
+            study.prompts.filter(pk=prompt.pk).update(retired=True)
+        else:
             prompt.delete()

@@ -1,7 +1,7 @@
 """Freezing a study's plan, and holding later changes to an amendment."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -107,16 +107,16 @@ def preregister(study: Study, *, panel: bool = True) -> tuple[Preregistration, b
 
 
 @contextmanager
-def guarding_plan(name: str, reason: str) -> Iterator[bool]:
+def guarding_plan(name: str, reason: str, also: Sequence[str] = ()) -> Iterator[bool]:
     """Record what the block changes in a frozen plan, or refuse it. Use inside a transaction.
 
-    Yields whether the study of this name has a frozen plan.
+    `also` are changes that the plan does not show. Yields whether the study has a frozen plan.
     """
     study = Study.objects.filter(name=name, preregistration__isnull=False).first()
     before = plan_of(study) if study else {}
     yield study is not None
     if study:
-        changes = list(differences("", before, plan_of(Study.objects.get(pk=study.pk))))
+        changes = [*also, *differences("", before, plan_of(Study.objects.get(pk=study.pk)))]
         record_amendment(study, changes, reason, "is preregistered, and this changes its plan")
 
 

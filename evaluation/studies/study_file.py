@@ -1,5 +1,6 @@
 """Reading a study file, with the prompt bank and the rubrics that it names."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -37,6 +38,7 @@ class StudyPlan:
     # Of a file without a bank, the keys that it sets. The rest stays as the imports left it.
     only: frozenset[str] | None = None
     simulated: bool = False
+    renames: Mapping[str, str] = field(default_factory=dict)  # new names of models, by old ones
 
 
 def read_study_file(path: Path) -> StudyPlan:

@@ -27,7 +27,7 @@ _LIBRARIES = {
 
 def askable_prompts(study: Study) -> list[Prompt]:
     """The prompts that a wave sends. Raises where the study has nothing to ask, or no one."""
-    prompts = list(study.prompts.exclude(text=""))
+    prompts = list(study.prompts.filter(retired=False).exclude(text=""))
     if not prompts or not study.design.models:
         raise UserError(
             f"The study {study.name!r} has no {'models to call' if prompts else 'prompts'}. "

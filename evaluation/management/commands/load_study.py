@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from evaluation.common import cli
+from evaluation.common.errors import UserError
 from evaluation.common.text import counted
 from evaluation.studies.loading import load_file
 
@@ -16,14 +17,27 @@ class Command(cli.Command):
         parser.add_argument(
             "--amend", default="", metavar="REASON", help="why a study under way is changing"
         )
+        parser.add_argument(
+            "--rename",
+            nargs=2,
+            action="append",
+            default=[],
+            metavar=("OLD", "NEW"),
+            help="the file's model NEW continues the series of OLD; needs --amend",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        study, notes = load_file(options["file"], options["amend"])
+        renames = dict(options["rename"])
+        if len(renames) < len(options["rename"]):
+            raise UserError("--rename gives one model two new names. Keep one.")
+        study, notes = load_file(options["file"], options["amend"], renames)
         for note in notes:
             self.note(note)
         models = len(study.design.models)
+        retired = study.prompts.filter(retired=True).count()
+        prompts = counted(study.prompts.count() - retired, "prompt")
         self.say(
-            f"Loaded {study.name}: {counted(study.prompts.count(), 'prompt')}, "
+            f"Loaded {study.name}: {prompts}{f' and {retired} retired' if retired else ''}, "
             f"{counted(models, 'model')}. Bank SHA-256: {study.bank_hash()}"
         )
         name = shlex.quote(study.name)

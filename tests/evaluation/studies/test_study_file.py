@@ -163,6 +163,7 @@ def test_a_running_study_takes_a_new_address_and_a_new_model_freely(load):
         (STUDY + "[generation]\nmax_tokens = 9", BANK, "generation.max_tokens: from 512 to 9"),
         (STUDY.replace("some-model", "next"), BANK, "models.service-a.model: from"),
         (STUDY, BANK + "c,More?,chat,\n", "prompt c: added"),
+        (STUDY, BANK.replace("b,Hi,chat,\n", ""), "prompt b: retired"),
         (STUDY, BANK.replace("Lima", "Lima, Peru".join('""')), "prompt 007: reference changed"),
     ],
 )
@@ -179,7 +180,6 @@ def test_a_change_that_could_pass_for_drift_needs_a_reason(load, study, bank, ch
     ("study", "bank", "message"),
     [
         (STUDY, BANK.replace("Peru", "Chile"), "'007' has been answered"),
-        (STUDY, BANK.replace("b,Hi,chat,\n", ""), "'b' has been answered"),
         (STUDY + "[rating]\nscale = [1, 7]", BANK, r"rating\.scale cannot change"),
     ],
 )
