@@ -75,8 +75,7 @@ def _unrated_seats(facts: WaveFacts) -> Iterator[Finding]:
             _more_raters(study),
             Waiver.Check.UNRATED,
         )
-    recruited = set(study.raters.exclude(participant=None).values_list("name", flat=True))
-    in_batches = sum(rater.waiting for rater in facts.raters if rater.name in recruited)
+    in_batches = sum(rater.waiting for rater in facts.raters if rater.recruited)
     if in_batches:
         pause = counted(study.design.recruiting.hold_minutes, "minute")
         yield Finding(
@@ -84,7 +83,7 @@ def _unrated_seats(facts: WaveFacts) -> Iterator[Finding]:
             f"Wait for them. The seats of anyone who pauses for {pause} return to the pool.",
             Waiver.Check.UNRATED,
         )
-    if behind := [rater for rater in facts.raters if rater.waiting and rater.name not in recruited]:
+    if behind := [rater for rater in facts.raters if rater.waiting and not rater.recruited]:
         yield Finding(
             f"Still to rate: {counted(seats.waiting - in_batches, 'task')} "
             f"({', '.join(f'{rater.name} has {rater.waiting:,}' for rater in behind)}).",

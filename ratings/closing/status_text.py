@@ -59,7 +59,7 @@ def _rating_lines(wave: WaveStatus, threshold: float, *, in_full: bool) -> Itera
     seats = wave.seats
     yield f"  Ratings    {seats.rated:,} given, {seats.waiting + seats.vacant:,} unrated"
     if in_full:
-        yield from (f"             {_rater_text(rater)}" for rater in wave.raters)
+        yield from (f"             {text}" for text in _rater_texts(wave.raters))
     if (bridge := wave.bridge).items:
         yield (
             f"  Bridge     {counted(bridge.items, 'earlier response')}: {bridge.rated:,} of the "
@@ -69,8 +69,17 @@ def _rating_lines(wave: WaveStatus, threshold: float, *, in_full: bool) -> Itera
     yield f"  Agreement  {agreement}, on {counted(wave.agreement.ratings, 'rating')}"
 
 
-def _rater_text(rater: RaterProgress) -> str:
-    marks = [rater.pseudonym] + ["simulated"] * rater.simulated + ["also a lead"] * rater.also_lead
-    held = rater.rated + rater.declined + rater.waiting
-    declined = f", cannot rate {rater.declined:,}" if rater.declined else ""
-    return f"{rater.name} ({', '.join(marks)}): {rater.rated:,} of {held:,}{declined}"
+def _rater_texts(raters: list[RaterProgress]) -> Iterator[str]:
+    """Recruited raters share one line, since there can be hundreds."""
+    for rater in raters:
+        if not rater.recruited:
+            marks = ["simulated"] * rater.simulated + ["also a lead"] * rater.also_lead
+            yield f"{rater.name} ({', '.join([rater.pseudonym, *marks])}): {_progress([rater])}"
+    if recruited := [rater for rater in raters if rater.recruited]:
+        yield f"{counted(len(recruited), 'recruited rater')}: {_progress(recruited)}"
+
+
+def _progress(raters: list[RaterProgress]) -> str:
+    rated, declined = sum(each.rated for each in raters), sum(each.declined for each in raters)
+    held = rated + declined + sum(each.waiting for each in raters)
+    return f"{rated:,} of {held:,}" + (f", cannot rate {declined:,}" if declined else "")

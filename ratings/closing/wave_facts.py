@@ -52,6 +52,7 @@ class RaterProgress:
     waiting: int
     simulated: bool
     also_lead: bool
+    recruited: bool = False
 
 
 @dataclass(frozen=True)
@@ -139,7 +140,7 @@ def _rater_progress(wave: Wave) -> list[RaterProgress]:
         )
     )
     counts = {row["rater"]: (row["rated"], row["declined"], row["waiting"]) for row in rows}
-    raters = wave.study.raters.select_related("dual_role").order_by("number")
+    raters = wave.study.raters.select_related("dual_role", "participant").order_by("number")
     return [
         RaterProgress(
             rater.name,
@@ -147,6 +148,7 @@ def _rater_progress(wave: Wave) -> list[RaterProgress]:
             *counts[rater.pk],
             simulated=rater.simulated,
             also_lead=hasattr(rater, "dual_role"),
+            recruited=hasattr(rater, "participant"),
         )
         for rater in raters
         if rater.pk in counts

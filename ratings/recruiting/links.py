@@ -83,5 +83,11 @@ def warnings_for(recruitment: Recruitment) -> Iterator[str]:
         )
     if is_required(study) and not study.design.recruiting.screening:
         yield "Recruited raters skip calibration, unless screening = true under [recruiting]."
+    on_ratings = recruitment.work == Recruitment.Work.RATINGS
+    if on_ratings and study.waves.weekly().count() > 1 and not study.raters.panel().exists():
+        yield (
+            "Each wave has other recruited raters, so if all models move together, the data "
+            "cannot tell the models from the raters. For that, recruit for side-by-side pairs."
+        )
     if not has_work(recruitment):
         yield f"No {recruitment.work} are wanted yet, so the link admits nobody until some are."

@@ -1,6 +1,8 @@
 from collections import Counter
 
 import pytest
+from django.core.management import call_command
+from django.urls import reverse
 
 from evaluation.common.errors import UserError
 from evaluation.models import Study, Wave
@@ -11,7 +13,7 @@ from ratings.closing.close import close_wave
 from ratings.closing.status import study_status
 from ratings.models import CalibrationRound, Participant
 from ratings.pairs.comparisons import open_comparison
-from ratings.recruiting.links import open_recruitment
+from ratings.recruiting.links import open_recruitment, warnings_for
 from tests.support.api import open_wave
 from tests.support.calibration import contrary, score_set, truth
 from tests.support.factories import make_study, make_wave
@@ -43,6 +45,22 @@ def test_recruited_raters_alone_fill_and_close_a_wave(design, people, raters):
     assert Counter(seats(wave, "response").values()) == raters
     assert states() == ["finished"] * len(batches)
     assert close_wave(wave)
+
+
+def test_what_the_lead_and_the_participant_are_told(capsys):
+    wave = open_wave(recruiting={"batch_size": 4})
+    link = open_recruitment(wave.study, 5)
+    arrive(link).work()
+    second = arrive(link)
+    second.work(limit=1)
+    page = second.get(reverse("ratings:rate")).text
+    assert "can link it to your id" in page and "your name" not in page
+    call_command("wave_status", wave.study.name)
+    said = capsys.readouterr().out
+    assert "2 recruited raters: 5 of 8" in said and "participant-" not in said
+    assert "cannot tell the models" not in " ".join(warnings_for(link))
+    make_wave(wave.study, 2)
+    assert "cannot tell the models from the raters" in " ".join(warnings_for(link))
 
 
 def test_an_abandoned_seat_returns_and_its_holder_can_come_back():
