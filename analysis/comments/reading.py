@@ -104,5 +104,5 @@ def _written(
 
 def _blind_waves(study: Study) -> set[int]:
     weeks = study.waves.weekly().filter(number__in=hidden_weeks(study))
-    pilots = study.waves.filter(kind=Wave.Kind.PILOT, closed_at=None)
-    return {wave.pk for wave in (*weeks, *pilots)}
+    others = study.waves.filter(kind__in=[Wave.Kind.PILOT, Wave.Kind.VOID], closed_at=None)
+    return {wave.pk for wave in (*weeks, *others)}

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from evaluation.grader.planning import grades_of
 from evaluation.models import Grade, Study
 
 GRADE_COLUMNS = {
@@ -24,7 +25,7 @@ def read_grades(study: Study) -> pd.DataFrame:
     rubrics were amended. A wave whose grades are still being asked for is left out, with all
     later ones, so that no alarm rests on part of a wave.
     """
-    grades = Grade.objects.filter(wave__study=study).exclude(status=Grade.Status.FAILED)
+    grades = grades_of(study).exclude(status=Grade.Status.FAILED)
     stored = list(
         grades.values_list(
             *("response__wave__number", "response__model__name", "response__prompt__key"),

@@ -48,7 +48,8 @@ def read_judgments(study: Study) -> pd.DataFrame:
     """
     # Before the rows, so that a reply which a run reads meanwhile is in one or the other.
     readings = {judgment.pk: reading_of(judgment) for judgment in unread_replies(study).iterator()}
-    stored = Judgment.objects.filter(judge__study=study).values(
+    weekly = study.waves.weekly()
+    stored = Judgment.objects.filter(wave__in=weekly, response_a__wave__in=weekly).values(
         *_OWN_FIELDS,
         week=F("wave__number"),
         judge_name=F("judge__name"),

@@ -27,7 +27,7 @@ IMPORTED_COLUMNS = {
 
 def read_imported_scores(study: Study) -> pd.DataFrame:
     """A row per score of `import_scores`, in the order of the runs. A total has no `prompt`."""
-    stored = ImportedScore.objects.filter(wave__study=study).order_by("pk")
+    stored = ImportedScore.objects.filter(wave__in=study.waves.weekly()).order_by("pk")
     rows = stored.values_list("wave__number", "date", "model__name", *list(IMPORTED_COLUMNS)[3:])
     frame = pd.DataFrame(list(rows), columns=list(IMPORTED_COLUMNS)).astype(IMPORTED_COLUMNS)
     order = ["measure", "week", "date", "model", "prompt"]

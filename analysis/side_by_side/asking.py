@@ -51,7 +51,9 @@ def comparison_of(study: Study, event: Sequence[Entry]) -> Comparison | None:
 
 def can_ask_about(study: Study, event: Sequence[Entry]) -> bool:
     """Imported scores and ratings may come without the answers."""
-    answers = Response.objects.rateable().filter(wave__study=study, model__name=event[0]["model"])
+    answers = Response.objects.rateable().filter(
+        wave__in=study.waves.weekly(), model__name=event[0]["model"]
+    )
     return all(answers.filter(wave__number=week).exists() for week in _weeks(event))
 
 

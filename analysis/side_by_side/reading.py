@@ -11,7 +11,9 @@ from ratings.pairs.judgments import judgments_in_order
 def comparisons_of(study: Study) -> QuerySet[Comparison]:
     """The oldest first."""
     sides = ("base_model", "base_wave", "candidate_model", "candidate_wave")
-    return study.comparisons.select_related(*sides).order_by("pk")
+    weekly = study.waves.weekly()
+    counting = study.comparisons.filter(base_wave__in=weekly, candidate_wave__in=weekly)
+    return counting.select_related(*sides).order_by("pk")
 
 
 def ended_comparisons(study: Study) -> QuerySet[Comparison]:

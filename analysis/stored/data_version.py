@@ -37,6 +37,8 @@ def data_version(study: Study) -> str:
         *(sorted(waves), sorted(changing)),
         *(METHOD_VERSION, study.settings, study.simulated, not_blind_notice(study)),
         has_panel(study),
+        # An import that is taken back and corrected leaves every count as it was.
+        study.imports.aggregate(Max("pk")),
         sorted(week for week in open_weeks(study) | hidden if week <= last),
         study.wave_names.as_json(),
         sorted(study.prompts.values_list("key", "domain", "policy")),

@@ -34,6 +34,16 @@ def departures(record: Record) -> Iterator[Block]:
         ("Time (UTC)", "Reason", "Changes"),
         [(minute(a.created_at), a.reason, "\n".join(a.changes)) for a in record.amendments],
     )
+    if record.void_waves:
+        yield from section(
+            "Void waves, which count in no result",
+            ("Wave", "Voided (UTC)", "The lead's reason"),
+            [
+                (w.number, minute(w.voided_at), w.void_reason)
+                for w in record.void_waves
+                if w.voided_at
+            ],
+        )
     if record.has_panel:
         yield from _of_the_panel(record)
     yield from _calendar(record)

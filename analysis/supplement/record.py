@@ -46,6 +46,7 @@ class Record:
     calibration_waivers: list[tuple[str, datetime, str]]
     questions: list[Question] = field(default_factory=list)  # that `compare` was asked
     recruitment: str = ""  # a paragraph
+    void_waves: list[Wave] = field(default_factory=list)
 
     @property
     def ratings(self) -> pd.DataFrame:
@@ -93,13 +94,14 @@ def read_record(study: Study) -> Record:
             calibration_waivers=calibration_waivers(study),
             questions=questions_asked(study),
             recruitment=recruitment_paragraph(study),
+            void_waves=list(study.waves.filter(kind=Wave.Kind.VOID).order_by("voided_at", "pk")),
         )
 
 
 def _waves(study: Study) -> QuerySet[Wave]:
-    """Without those that only hold the check items, or one participant's screening."""
+    """Without the void ones, the check items and each participant's screening."""
     screenings = Q(calibration_round__newcomer__participant__isnull=False)
-    return study.waves.exclude(Q(kind=Wave.Kind.CHECKS) | screenings)
+    return study.waves.exclude(Q(kind__in=[Wave.Kind.CHECKS, Wave.Kind.VOID]) | screenings)
 
 
 def _responses(study: Study) -> list[dict[str, Any]]:

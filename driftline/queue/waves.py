@@ -10,6 +10,7 @@ from procrastinate.types import TimeDeltaParams
 from driftline.queue import BETWEEN
 from driftline.queue.jobs import join_run, log, queue_calls, unfinished_jobs
 from driftline.runs.steps import STEPS, Step
+from evaluation.common.errors import UserError
 from evaluation.common.text import counted
 from evaluation.models import Study, Wave
 from evaluation.running.job import UNFINISHED
@@ -30,6 +31,8 @@ def queue_wave(study: Study, week: int | None = None) -> str:
             transaction.set_rollback(True)  # last, since naming a wave takes a query
             return queued
         calls = _queue(STEPS[0], wave, due.deadline.isoformat() if due.deadline else None)
+    if due.blocked:
+        raise UserError(due.reason)
     return due.reason or f"{wave.title}: queued {counted(calls, STEPS[0].noun)}."
 
 

@@ -40,6 +40,7 @@ class WaveRun:
     # The `automatic_verdicts` of the analysis. None in a study with a panel, or if it failed.
     verdicts: tuple[Entry, ...] | None = None
     grading: GraderRun | None = None  # None where the grader was not asked
+    blocked: bool = False  # an import holds the number of the wave that is due
 
     @property
     def collected(self) -> int:
@@ -65,7 +66,8 @@ def run_wave(study: Study, week: int | None = None) -> WaveRun:
     grading = None
     if (grader := study.design.grader) and (of_grader := stopped[GRADE]) is not None:
         grading = grader_run(wave, grader.name, of_grader.get(grader.name, ""))
-    return WaveRun(wave, _tallies(wave, problems), due.reason, judging, _verdicts(study), grading)
+    tallies = _tallies(wave, problems)
+    return WaveRun(wave, tallies, due.reason, judging, _verdicts(study), grading, due.blocked)
 
 
 def wave_to_grade(study: Study) -> Wave:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
@@ -53,6 +54,24 @@ class Command(BaseCommand):
         """Write progress or a warning to standard error."""
         self.stderr.write(printable(text), style_func=str)
         self.stderr.flush()
+
+    def confirmed(self) -> bool | None:
+        """Ask whether to go on. None where there is no terminal to ask on."""
+        if not (
+            sys.stdin and sys.stdin.isatty() and (self.stderr.isatty() or self.stdout.isatty())
+        ):
+            return None
+        asked_on = self.stderr if self.stderr.isatty() else self.stdout
+        asked_on.write("Go on? [y/N] ", style_func=str, ending="")
+        asked_on.flush()
+        return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+    def warn_first(self, warning: str, *, ask: bool) -> None:
+        """Of a step that may be a mistake. A person is asked, and a script goes on."""
+        if warning:
+            self.note(warning)
+            if ask and self.confirmed() is False:
+                raise UserError("Nothing was changed.")
 
     def say_json(self, document: object) -> None:
         self._write(json.dumps(document, indent=2, allow_nan=False))

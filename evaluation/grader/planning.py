@@ -17,7 +17,8 @@ _POSITIONS = 2**30
 
 
 def grades_of(study: Study) -> QuerySet[Grade]:
-    return Grade.objects.filter(wave__study=study)
+    weekly = study.waves.weekly()
+    return Grade.objects.filter(wave__in=weekly, response__wave__in=weekly)
 
 
 def current_grader(study: Study, spec: GraderSpec) -> Grader:

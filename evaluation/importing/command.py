@@ -8,6 +8,7 @@ from typing import Any
 
 from django.contrib.auth import get_user_model
 from django.db import connection, transaction
+from django.utils import timezone
 
 from evaluation.common import cli
 from evaluation.common.errors import UserError
@@ -26,6 +27,7 @@ from evaluation.tables.formats import grid_in
 from evaluation.tables.grid import Grid
 from evaluation.tables.layout import Layout
 from evaluation.tables.problems import quoted
+from evaluation.waves.slips import imported_weeks_warning
 
 PREVIEW_ROWS = 3
 
@@ -34,6 +36,7 @@ class ImportCommand(cli.Command):
     row_type: type
     brief_rows = 25_000  # so many are stored in about 3 s, for which SQLite takes no other write
     brings_ratings = False
+    takes_wave = True  # whether run_wave can no longer collect a wave that it adds
     sets_rating = True  # whether it takes --scale and --primary
     log_rows: Rows | None = None  # how it reads another tool's runs, if it does
 
@@ -61,6 +64,8 @@ class ImportCommand(cli.Command):
         if self.sets_rating:
             add("--scale", metavar="LOW-HIGH", help="a new study's scale (default: 0-5)")
             add("--primary", metavar="CRITERION", help="a new study's primary criterion")
+        if self.takes_wave:
+            add("--yes", action="store_true", help="do not ask before taking a wave that is due")
         add("--amend", default="", metavar="REASON", help="why it may change a preregistered plan")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -83,6 +88,9 @@ class ImportCommand(cli.Command):
                 f"Storing over {self.brief_rows:,} rows at once can keep raters waiting for more "
                 "than 5 s. They lose nothing. To spare them, split such a file by week."
             )
+        if self.takes_wave:
+            warning = imported_weeks_warning(name, {row.week for row in table.rows}, timezone.now())
+            self.warn_first(warning, ask=not (dry_run or options["yes"]))
         with transaction.atomic():
             is_new = not Study.objects.filter(name=name).exists()
             with guarding_plan(name, options["amend"]), recording(name, Path(options["file"]).name):

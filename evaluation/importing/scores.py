@@ -47,7 +47,7 @@ def import_scores(
 ) -> Outcome:
     """Add what is new in the table. If any row is bad or contradicts the study, store nothing."""
     study, problems, outcome = study_for_import(name), table.problems(), Outcome()
-    stored = ImportedScore.objects.filter(wave__study=study)
+    stored = ImportedScore.objects.filter(wave__in=study.waves.weekly())
     rows = _with_values(table, problems, outcome)
     directions = dict(stored.values_list("measure", "lower_is_better").distinct())
     refuse_lookalikes("measure", directions, ((row.measure, row.line) for row in rows), problems)
@@ -127,7 +127,7 @@ def _new_rows(
     """A prompt has one value at a time. Totals of one time are as many runs as there are rows."""
     weeks = [row.week for row in rows]
     stored = ImportedScore.objects.filter(
-        wave__study=study, wave__number__range=(min(weeks), max(weeks))
+        wave__in=study.waves.weekly(), wave__number__range=(min(weeks), max(weeks))
     ).values_list("wave__number", "date", "model__name", "measure", "prompt", "value")
     held: dict[Key, list[float]] = defaultdict(list)
     for each in stored.iterator():

@@ -36,7 +36,11 @@ class Study(models.Model):
 
     @cached_property
     def wave_names(self) -> WaveNames:
-        dated = self.waves.exclude(first_day=None).values_list("number", "first_day", "last_day")
+        dated = (
+            self.waves.weekly()
+            .exclude(first_day=None)
+            .values_list("number", "first_day", "last_day")
+        )
         periods = {week: Period(first, last) for week, first, last in dated if first and last}
         return WaveNames.of_periods(periods, self.design.schedule.cadence_days)
 

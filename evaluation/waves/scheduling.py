@@ -6,6 +6,7 @@ from datetime import datetime
 from django.db import transaction
 
 from evaluation.common.errors import UserError
+from evaluation.common.text import listed
 from evaluation.models import Response, Study, Wave
 from evaluation.waves.calendar import DAY, Calendar, study_calendar
 from evaluation.waves.collecting import askable_prompts, missing_responses, plan_wave
@@ -18,6 +19,7 @@ class DueWave:
     wave: Wave | None
     deadline: datetime | None = None  # None: nothing may be collected, and the reason says why
     reason: str = ""
+    blocked: bool = False  # an import holds its number, and lacks the answers that were due
 
 
 @transaction.atomic
@@ -88,7 +90,21 @@ def _is_blank(wave: Wave) -> bool:
     return not (imported or wave.frozen_at or answers.exists())
 
 
+def _models_lacking(wave: Wave) -> list[str]:
+    """Those of the study file that have not answered every prompt."""
+    prompts = wave.study.prompts.exclude(text="").count()
+    answers = wave.responses.rateable()
+    names = (spec.name for spec in wave.study.design.models)
+    return [name for name in names if answers.filter(model__name=name).count() < prompts]
+
+
 def _resume(wave: Wave, calendar: Calendar, now: datetime, *, named: bool) -> DueWave:
+    if wave.imported and (lacking := _models_lacking(wave)):
+        reason = (
+            f"{wave.title} is imported, so nothing was asked, and it lacks answers of "
+            f"{listed(lacking)}. To collect it, free its number with undo_import or void_wave."
+        )
+        return DueWave(wave, reason=reason, blocked=True)
     if wave.imported or wave.frozen_at or not missing_responses(wave).exists():
         state = "already collected"
         if wave.imported or wave.frozen_at:

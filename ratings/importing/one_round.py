@@ -35,7 +35,9 @@ def in_first_week(grid: Grid) -> Grid:
 def has_a_round(study: str) -> bool:
     """Whether ratings without a week could as well be a later round of this study."""
     return (
-        Rating.objects.filter(task__wave__study__name=study).exists()
+        Rating.objects.filter(
+            task__wave__study__name=study, task__wave__kind=Wave.Kind.WEEKLY
+        ).exists()
         or Wave.objects.filter(study__name=study, kind=Wave.Kind.WEEKLY, number__gt=1).exists()
     )
 

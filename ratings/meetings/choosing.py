@@ -28,14 +28,16 @@ def wave_to_discuss(study: Study, week: int | None, pilot: int | None) -> Wave:
         raise UserError(f"{units} {weeks} are open. Say with --week which one the meeting is for.")
     if unclosed:
         return unclosed[0]
-    if not study.waves.weekly().exists() and (wave := study.waves.order_by("number").last()):
+    if not study.waves.weekly().exists() and (
+        wave := study.waves.filter(voided_at=None).order_by("number").last()
+    ):
         return wave
     raise UserError(f"{study.name} has no open wave. See {command_line('wave_status', study)}.")
 
 
 def find_meeting(study: Study, week: int | None, pilot: int | None) -> Meeting:
     """The meeting of the wave asked for, else the study's latest."""
-    meetings = Meeting.objects.filter(wave__study=study).order_by("opened_at")
+    meetings = Meeting.objects.filter(wave__study=study, wave__voided_at=None).order_by("opened_at")
     wave = _named_wave(study, week, pilot)
     if meeting := (meetings.filter(wave=wave) if wave else meetings).last():
         return meeting

@@ -18,6 +18,7 @@ from evaluation.studies.advice import Advice, by_command
 from evaluation.studies.command_line import StudyCommand
 from evaluation.waves.estimate_text import estimate_text
 from evaluation.waves.estimates import estimate_run
+from evaluation.waves.slips import named_week_warning
 from ratings.calibration.status import calibration_status
 from ratings.work.forecast import forecast_text
 
@@ -35,9 +36,14 @@ class Command(StudyCommand):
             metavar="N",
             help="collect wave N, whatever the date and the window; the override is recorded",
         )
+        parser.add_argument("--yes", action="store_true", help="do not ask about an unusual --week")
         add_run_options(parser, "show the calls, tokens and cost; call and store nothing")
 
     def run(self, **options: Any) -> None:
+        self.warn_first(
+            named_week_warning(self.study, options["week"], timezone.now()),
+            ask=not (options["yes"] or options["dry_run"]),
+        )
         if options["dry_run"]:
             estimate = estimate_run(self.study, timezone.now(), options["week"])
             self.say(estimate_text(estimate))
@@ -52,6 +58,8 @@ class Command(StudyCommand):
             return
         with interruptible():
             run = run_wave(self.study, options["week"])
+        if run.blocked:
+            raise UserError(run.idle_reason)
         self._report(run)
 
     def _report(self, run: WaveRun) -> None:

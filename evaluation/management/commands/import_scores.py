@@ -17,6 +17,7 @@ class Command(ImportCommand):
     brief_rows = 100_000
     row_type = ScoreRow
     log_rows = staticmethod(score_rows)
+    takes_wave = False
     sets_rating = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -1,0 +1,1 @@
+"""Taking back an import, voiding a wave and deleting a study."""

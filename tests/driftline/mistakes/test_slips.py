@@ -1,0 +1,59 @@
+import io
+import sys
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.utils import timezone
+
+from evaluation.models import Wave
+from tests.support.factories import command, study_of
+
+pytestmark = pytest.mark.django_db
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+@pytest.fixture(autouse=True)
+def study(service):
+    today = timezone.now().date().isoformat()
+    return study_of(service.spec("a"), prompts=2, schedule={"start_date": today})
+
+
+def test_an_imported_row_that_blocks_the_wave_is_warned_of_and_fails_the_run(bring, capsys):
+    bring("ratings", "1,unknown,p0,ann,3")
+    assert "takes week 1, which run_wave has yet to collect" in capsys.readouterr().err
+    with pytest.raises(CommandError, match=r"lacks answers of a\. .*undo_import"):
+        command("run_wave", "weekly")
+    command("undo_import", "weekly", "--yes")
+    assert "2 of 2 responses collected" in command("run_wave", "weekly")
+    assert "already collected" in command("run_wave", "weekly")
+
+
+def test_a_wave_that_was_imported_whole_is_no_failure(bring):
+    bring("responses", "1,a,p0,,Yes,,", "1,a,p1,,No,,")
+    assert "is imported" in command("run_wave", "weekly")
+
+
+def test_a_script_is_warned_of_a_far_week_and_goes_on(capsys):
+    for week in (1, 2):
+        command("run_wave", "weekly", "--week", week)
+    assert "Warning" not in capsys.readouterr().err
+    assert "2 of 2" in command("run_wave", "weekly", "--week", 70)
+    assert "--week 70 skips 67 waves: the next is 3" in capsys.readouterr().err
+    command("void_wave", "weekly", "--week", 70, "--reason", "Typed for 7", "--yes")
+    assert "Week 3 begins" in command("run_wave", "weekly")
+
+
+@pytest.mark.parametrize("typed", ["\n", "n\n", ""])
+def test_a_terminal_is_asked_first(service, monkeypatch, typed):
+    monkeypatch.setattr(sys, "stdin", Terminal(typed))
+    with pytest.raises(CommandError, match="Nothing was changed"):
+        call_command("run_wave", "weekly", "--week", "70", stderr=(screen := Terminal()))
+    assert screen.getvalue().endswith("Go on? [y/N] ")
+    assert not (service.calls or Wave.objects.exists())
+    monkeypatch.setattr(sys, "stdin", Terminal("y\n"))
+    call_command("run_wave", "weekly", "--week", "70", stderr=screen)
+    assert len(service.calls) == 2
