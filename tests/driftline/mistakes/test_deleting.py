@@ -13,6 +13,7 @@ from tests.support.seats import admit
 pytestmark = pytest.mark.django_db
 
 
+@pytest.mark.slow
 def test_all_of_a_study_goes_and_nothing_of_another(service, bring):
     make_rating(make_wave(make_study("other")).responses.first(), "ann", 3)
     before = everything_stored()

@@ -33,7 +33,7 @@ def test_an_imported_row_that_blocks_the_wave_is_warned_of_and_fails_the_run(bri
 
 
 def test_a_wave_that_was_imported_whole_is_no_failure(bring):
-    bring("responses", "1,a,p0,,Yes,,", "1,a,p1,,No,,")
+    bring("responses", "1,a,p0,Question 0?,Yes,,", "1,a,p1,Question 1?,No,,")
     assert "is imported" in command("run_wave", "weekly")
 
 

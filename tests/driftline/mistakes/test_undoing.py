@@ -99,7 +99,7 @@ def test_a_seat_that_the_import_rated_is_open_again(bring, undo):
 
 def test_unrated_tasks_go_but_a_persons_rating_forbids_it(bring, undo):
     admit(make_study(), 1, 2, 3)
-    row = "1,model-a,p0,,Yes,,"
+    row = "1,model-a,p0,Question 0?,Yes,,"
     bring("responses", row)
     assert "3 tasks" in undo()
     assert not Task.objects.exists()
