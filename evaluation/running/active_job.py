@@ -188,7 +188,10 @@ class ActiveJob:
         self._failures_in_a_row += 1
         if self._failures_in_a_row >= FAILURES_IN_A_ROW and self.has_work():
             key = getattr(self.job.spec, "ADDRESS_KEY", "model")
-            self.halt(f"The service seems to be down. Check it, and {key}. ({outcome.error})")
+            self.halt(
+                f"The service seems to be down. Check it, and `{key}` in the study file. "
+                f"({outcome.error})"
+            )
 
 
 def _store(unit: Call, outcome: Completion | Failure) -> None:

@@ -92,6 +92,9 @@ def test_a_harsher_grader_is_told_and_no_model_is_blamed(load, grader):
     assert (means["graded_correctness"], means["graded_refusal"]) == ([4, 3], [0, 0])
     with pytest.raises(CommandError, match=r"1 alarm\. The latest: The grader scored the same"):
         command("analyze", "s", "--fail-on-alarm")
+    compared = json.loads(command("compare", "s", "alpha@1", "alpha@2", "--json"))
+    graded = next(m for m in compared["measures"] if m["measure"] == "graded_correctness")
+    assert (graded["difference"], graded["panel_shift"]) == pytest.approx((0, -1))
 
 
 @pytest.mark.slow
@@ -115,6 +118,9 @@ def test_a_drop_is_one_alert_and_the_supplement_reproduces_it(
     assert "No shift of the grader was found." in pages.text(client, "/studies/s/")
     evidence = "/studies/s/alarm/?model=alpha&week=2&measure=graded_correctness"
     assert "graded correctness fell from 4.0 to 2.0" in pages.text(client, evidence)
+    assert "graded correctness is 2.00 lower once" in " ".join(
+        command("compare", "s", "alpha@1", "alpha@3").split()
+    )
     command("report", "s", "--out", tmp_path / "report")
     command("export_supplement", "s", "--out", tmp_path / "out")
     assert verify_supplement(tmp_path / "out").differences == []
