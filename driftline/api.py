@@ -19,7 +19,11 @@ if TYPE_CHECKING:
 
 
 def load_study(
-    file: str | os.PathLike[str], *, amend: str = "", rename: Mapping[str, str] | None = None
+    file: str | os.PathLike[str],
+    *,
+    amend: str = "",
+    rename: Mapping[str, str] | None = None,
+    encoding: str | None = None,
 ) -> "Study":
     """Store a study file with its prompts and rubrics, as the command `load_study` does.
 
@@ -27,6 +31,7 @@ def load_study(
         file: The path of a `study.toml`. Load it again after an edit.
         amend: Why a study that is under way is changing, where it is.
         rename: The file's new names of models, by their old ones. It needs `amend`.
+        encoding: That of the files that are not Unicode, such as `windows-1251`.
 
     Returns:
         The study. The other functions take it, or its `name`.
@@ -35,9 +40,11 @@ def load_study(
         UserError: The file cannot be used. The message names the key or row, and nothing is stored.
     """
     _prepare()
+    from evaluation.common.files import reading_as
     from evaluation.studies.loading import load_file
 
-    study, notes = load_file(Path(file).expanduser(), amend, rename)
+    with reading_as(encoding, warnings.warn):
+        study, notes = load_file(Path(file).expanduser(), amend, rename)
     for note in notes:
         warnings.warn(note, stacklevel=2)
     return study

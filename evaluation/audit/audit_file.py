@@ -8,6 +8,8 @@ from evaluation.audit.schema import AuditDesign, BenchmarkSpec, CheckpointSpec
 from evaluation.design.toml_file import read_toml, validate
 from evaluation.starter import FOLDER
 from evaluation.starter.writing import copy_starters
+from evaluation.tables import Problems
+from evaluation.tables.lookalikes import refuse_lookalikes
 
 
 class AuditFile(AuditDesign):
@@ -19,6 +21,10 @@ class AuditFile(AuditDesign):
 def read_audit_file(path: Path) -> tuple[str, AuditDesign]:
     """The audit's name and design, with every path made absolute."""
     file = validate(path, read_toml(path), AuditFile)
+    problems = Problems(str(path), "checkpoint")
+    lines = ((each.line, number) for number, each in enumerate(file.checkpoints, 1))
+    refuse_lookalikes("line", (), lines, problems)
+    problems.check()
     settings = file.model_dump(exclude={"name"})
 
     def beside(name: str) -> Path:

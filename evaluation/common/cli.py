@@ -3,16 +3,25 @@
 import json
 import os
 import sys
+from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 from django.db import DatabaseError, IntegrityError, InterfaceError, ProgrammingError
 
 from evaluation.common.errors import UserError
+from evaluation.common.files import reading_as
 from evaluation.common.interrupts import Interrupted
 from evaluation.common.text import printable
 from evaluation.storage.versions import prepare_database
 from evaluation.storage.waiting import BUSY, is_busy, waiting_for_writers
+
+
+def add_encoding_option(parser: ArgumentParser) -> None:
+    """For every command that reads a user's table. `Command.execute` applies it."""
+    parser.add_argument(
+        "--encoding", metavar="NAME", help="of files that are not Unicode, such as windows-1251"
+    )
 
 
 class Command(BaseCommand):
@@ -28,7 +37,7 @@ class Command(BaseCommand):
             if not self.needs_database:
                 return super().execute(*args, **options)
             prepare_database()
-            with waiting_for_writers(self.note):
+            with reading_as(options.get("encoding"), self.note), waiting_for_writers(self.note):
                 return super().execute(*args, **options)
         except UserError as error:
             raise CommandError(printable(str(error))) from error

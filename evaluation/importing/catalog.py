@@ -1,7 +1,6 @@
 """Matching imported rows to a study's waves, models, prompts and responses, adding the new ones."""
 
-import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -11,6 +10,7 @@ from evaluation.models import Response, Study, StudyModel, Wave
 from evaluation.providers.text import split_reasoning
 from evaluation.storage.inserting import insert_rows
 from evaluation.tables import Problems
+from evaluation.tables.lookalikes import refuse_lookalikes
 from evaluation.tables.problems import quoted
 
 BATCH = 2000
@@ -60,27 +60,6 @@ class _Known:
             return self.status, "", "", ""
         parts = split_reasoning(self.text)
         return self.status, parts["text"], parts["reasoning"], parts["raw_text"]
-
-
-def refuse_lookalikes(
-    column: str, stored: Iterable[str], named: Iterable[tuple[str, int]], problems: Problems
-) -> None:
-    """`GPT` beside `gpt` may be one name or two, and guessing either way would change results."""
-    seen = set(stored)
-    spellings = {_look(name): name for name in seen}
-    for name, line in named:
-        if name not in seen:
-            seen.add(name)
-            if (other := spellings.setdefault(_look(name), name)) != name:
-                problems.add(
-                    line,
-                    f"{column} {quoted(name)} differs from {quoted(other)} only in letter case, "
-                    "spacing or a final dot; spell them alike, or clearly apart",
-                )
-
-
-def _look(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
 
 
 class Catalog:

@@ -148,6 +148,7 @@ def _may_hold_up_raters() -> bool:
 def add_table_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--map", action="append", metavar="OURS=THEIRS", help="read a column of another name")
+    cli.add_encoding_option(parser)
     add("--dry-run", action="store_true", help="show what would be read, and store nothing")
     add("--simulated", action="store_true", help="mark the data, and all that holds it, simulated")
 

@@ -7,13 +7,14 @@ from typing import Annotated, NamedTuple
 from django.db import transaction
 
 from evaluation.common.text import counted
-from evaluation.importing.catalog import Catalog, refuse_lookalikes
+from evaluation.importing.catalog import Catalog
 from evaluation.importing.outcome import Outcome
 from evaluation.importing.studies import mark_simulated
 from evaluation.models import Judge, Judgment, Study, Verdict
 from evaluation.storage.inserting import insert_rows
 from evaluation.studies.bank import domain_name
 from evaluation.tables import Column, Problems, Table, cells
+from evaluation.tables.lookalikes import refuse_lookalikes
 from evaluation.tables.problems import quoted
 
 _VERDICTS = {cells.folded(verdict): verdict.value for verdict in Verdict}

@@ -7,6 +7,7 @@ from evaluation.common.text import counted
 from evaluation.importing.outcome import Outcome
 from evaluation.models import Prompt, Study
 from evaluation.tables import Problems, cells
+from evaluation.tables.lookalikes import check_prompt_ids
 from evaluation.tables.problems import quoted
 
 
@@ -40,7 +41,7 @@ def match_prompts(
     fixed = bool(study.design.models and prompts)
     by_text = {cells.name(prompt.text): prompt for prompt in prompts.values()}
     domains = {cells.folded(prompt.domain): prompt.domain for prompt in prompts.values()}
-    new, changed = [], set()
+    new, changed, lines = [], set(), {}
     for row in _distinct(rows):
         text_is_id = cells.name(row.prompt) == row.prompt_id
         prompt = prompts.get(row.prompt_id) or (by_text.get(row.prompt_id) if text_is_id else None)
@@ -50,11 +51,14 @@ def match_prompts(
             continue
         if prompt is None:
             new.append(prompt := Prompt(study=study, key=row.prompt_id))
+            lines[prompt.key] = row.line
         prompts[row.prompt_id] = prompt
         domain = domains.setdefault(cells.folded(row.domain), row.domain)
         text = "" if text_is_id and prompt.text else row.prompt
         if _complete(prompt, text, domain, row.line, problems, fixed) and prompt.pk:
             changed.add(prompt)
+    texts = {prompt.key: prompt.text for prompt in prompts.values()}
+    outcome.notes.extend(check_prompt_ids(texts, lines, problems))
     Prompt.objects.bulk_create(sorted(new, key=lambda prompt: prompt.key))
     Prompt.objects.bulk_update(changed, ["text", "domain"], batch_size=100)
     outcome.added.update({"prompt": len(new), "prompt detail": len(changed)})

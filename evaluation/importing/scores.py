@@ -10,7 +10,7 @@ from django.db import transaction
 
 from evaluation.common.errors import UserError
 from evaluation.common.text import counted
-from evaluation.importing.catalog import Catalog, refuse_lookalikes
+from evaluation.importing.catalog import Catalog
 from evaluation.importing.dating import place_dates
 from evaluation.importing.outcome import Outcome
 from evaluation.importing.score_values import read_values, spelled_number
@@ -19,6 +19,7 @@ from evaluation.models import ImportedScore, Study
 from evaluation.storage.inserting import insert_rows
 from evaluation.studies.bank import domain_name
 from evaluation.tables import Column, Problems, Table, cells
+from evaluation.tables.lookalikes import refuse_lookalikes
 from evaluation.tables.problems import quoted
 
 _STORED = ("wave", "model", "measure", "prompt", "domain", "date", "value", "lower_is_better")

@@ -14,6 +14,7 @@ from evaluation.models import Prompt
 from evaluation.scoring.text_checks import avoids_forbidden, patterns_cell, phrases_cell
 from evaluation.starter import DOMAINS
 from evaluation.tables import Column, Problems, cells, read_table
+from evaluation.tables.lookalikes import check_prompt_ids
 from evaluation.tables.problems import quoted
 
 BANK_COLUMNS = ("prompt_id", "prompt", "domain", "reference", "tests", "schema", "policy")
@@ -77,9 +78,11 @@ def read_bank(path: Path, notes: list[str] | None = None) -> list[Prompt]:
         prompt.domain = domains.setdefault(cells.folded(prompt.domain), prompt.domain)
         prompts.append(prompt)
         replies |= {row.line: reply} if reply else {}
+    texts = {prompt.key: f"{prompt.text} {prompt.optional}" for prompt in prompts}
+    alike = check_prompt_ids(texts, first_lines, problems)
     problems.check()
     if notes is not None:
-        notes += [*table.notes(), *_reply_notes(replies, problems)]
+        notes += [*table.notes(), *alike, *_reply_notes(replies, problems)]
     return prompts
 
 

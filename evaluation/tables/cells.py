@@ -60,7 +60,7 @@ def share_or_number(cell: str) -> float:
 def count(cell: str) -> int:
     """A whole number of things, which may have thousands separators."""
     spelled = cell.strip()
-    if re.fullmatch(r"[1-9]\d{0,2}[.,]000", spelled):
+    if re.fullmatch(r"[1-9]\d{0,2}\.000", spelled):
         raise ValueError("could have decimals or a thousands separator; write it with neither")
     value = whole_number(re.sub(r"\D", "", spelled) if _GROUPED.fullmatch(spelled) else spelled)
     if not 0 <= value <= MAX_COUNT:

@@ -1,8 +1,10 @@
 """Turning a file of any supported format into a header and numbered rows of text."""
 
 import csv
+import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
@@ -54,7 +56,10 @@ def _delimited(path: Path, content: str, layout: Layout) -> Grid:
         header = next(csv.reader(filter(str.strip, top)), [])
     # Typed as "a, b, c": the space belongs to the separator. Elsewhere it is indentation.
     spaced = top[start].count(f"{separator} ") >= max(len(header) - 1, 1)
-    _refuse_long(path, content, csv.reader(lines_of(content), delimiter=separator))
+    if _may_be_long(content):
+        below = islice(lines_of(content), start + 1, None)
+        rows = csv.reader(below, delimiter=separator, skipinitialspace=spaced)
+        _refuse_long(path, (row for row in rows if row != header and "".join(row).strip()))
     reader = csv.reader(
         chain(top[start:], lines), delimiter=separator, skipinitialspace=spaced, strict=True
     )
@@ -77,7 +82,11 @@ def _delimited(path: Path, content: str, layout: Layout) -> Grid:
 
 def _json_objects(path: Path, content: str, layout: Layout) -> Grid:
     if not content.lstrip().startswith("["):
-        _refuse_long(path, content, zip(lines_of(content)))
+        if _may_be_long(content):
+            _refuse_long(path, filter(str.strip, lines_of(content)))
+    elif content.count("{") > MAX_ROWS:
+        with suppress(ValueError, RecursionError):  # `json_rows` names the fault
+            _refuse_long(path, json.loads(content, object_pairs_hook=len))
     header = list(dict.fromkeys(key for _, item in json_rows(path, content) for key in item))
     if len(set(map(folded, header))) < len(header) or len(header) > 1000:
         raise UserError(
@@ -93,9 +102,11 @@ def _json_objects(path: Path, content: str, layout: Layout) -> Grid:
     return Grid(header, records, "entry" if content.lstrip().startswith("[") else "line")
 
 
-def _refuse_long(path: Path, content: str, records: Iterable[Iterable[str]]) -> None:
+def _may_be_long(content: str) -> bool:
+    return content.count("\n") + content.count("\r") - content.count("\r\n") >= MAX_ROWS
+
+
+def _refuse_long(path: Path, rows: Iterable[object]) -> None:
     """By counting alone, so that the refusal takes neither long nor much memory."""
-    most = MAX_ROWS + MAX_TITLE_ROWS + 1
-    filled = (record for record in records if "".join(record).strip())
-    if max(map(content.count, "\r\n")) >= most and next(islice(filled, most, None), None):
+    for _ in islice(rows, MAX_ROWS, None):
         raise UserError(f"{path} has more than {MAX_ROWS:,} rows. Split it, say by week.")

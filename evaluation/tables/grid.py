@@ -7,6 +7,7 @@ from dataclasses import dataclass
 MAX_ROWS = 2_000_000
 MAX_CELL_CHARACTERS = 1_000_000
 MAX_TITLE_ROWS = 50
+FORMULA_ERROR = " (a formula error)"  # follows a workbook's #REF!, to tell it from that text
 
 Records = Iterator[tuple[int, list[str]]]
 
@@ -17,6 +18,7 @@ class Grid:
     records: Records
     unit: str = "line"  # what the user's editor calls the numbers
     notes: Sequence[str] = ()  # on how it was read
+    added: Sequence[str] = ()  # headings that the file does not have
 
 
 def cell_text(value: object) -> str:

@@ -86,7 +86,7 @@ class Layout:
         found = self.locate(header)
         return not self.missing(header), len(found), sum(bool(cell.strip()) for cell in header)
 
-    def check(self, header: Sequence[str], source: str) -> None:
+    def check(self, header: Sequence[str], source: str, added: Sequence[str] = ()) -> None:
         """Refuse a header that lacks a column, or has one twice."""
         for name in sorted(self.given.keys() & self.locate(header).keys()):
             raise UserError(
@@ -94,7 +94,8 @@ class Layout:
                 "Leave out the option, or remove the column."
             )
         if missing := self.missing(header):
-            seen = ", ".join([quoted(cell, 30) for cell in header if cell.strip()][:30])
+            own = [cell for cell in header if cell.strip() and cell not in added]
+            seen = ", ".join(quoted(cell, 30) for cell in own[:30])
             ours = {theirs: ours for ours, theirs in self._renames.items()}.get(missing[0])
             offered = " and ".join(f"--{name}" for name in missing if name in self._options)
             missing += [

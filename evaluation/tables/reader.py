@@ -10,7 +10,7 @@ from evaluation.common.errors import UserError
 from evaluation.providers.text import storable
 from evaluation.tables import cells
 from evaluation.tables.formats import open_grid
-from evaluation.tables.grid import MAX_CELL_CHARACTERS, MAX_ROWS, Grid
+from evaluation.tables.grid import FORMULA_ERROR, MAX_CELL_CHARACTERS, MAX_ROWS, Grid
 from evaluation.tables.layout import REQUIRED, Layout
 from evaluation.tables.problems import Problems, quoted
 
@@ -56,7 +56,7 @@ def read_table(
     """
     layout = Layout(row_type, renames or {}, options)
     grid = reshape(opener(path, layout), layout)
-    layout.check(grid.header, str(path))
+    layout.check(grid.header, str(path), grid.added)
     found = layout.locate(grid.header)
     problems = Problems(str(path), grid.unit)
     rows = _read_rows(grid, row_type, layout, problems)
@@ -120,6 +120,8 @@ def _cell_reader(name: str, layout: Layout) -> Callable[[str], object]:
     def read(cell: str) -> object:
         if len(cell) > MAX_CELL_CHARACTERS:
             raise ValueError(f"{name} has over {MAX_CELL_CHARACTERS:,} characters; shorten it")
+        if cell.endswith(FORMULA_ERROR):
+            raise ValueError(f"{name} is {cell}; repair the formula, or type the value")
         if not cell.strip():
             if empty is REQUIRED:
                 raise ValueError(f"{name} is empty; fill it in")

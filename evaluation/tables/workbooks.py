@@ -12,11 +12,16 @@ from typing import Any
 from evaluation.common.errors import UserError
 from evaluation.common.files import check_size
 from evaluation.tables.formulas import unprotect
-from evaluation.tables.grid import MAX_TITLE_ROWS, Grid, cell_text
+from evaluation.tables.grid import FORMULA_ERROR, MAX_TITLE_ROWS, Grid, cell_text
 from evaluation.tables.layout import Layout
 
 MAX_CELLS = 10_000_000
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c\b[^<>]*? r="([A-Z]{1,7})(\d{1,10})"[^<>]*+(?<!/)>')
+# #N/A is how a spreadsheet says that a value is missing, so it stays an empty cell.
+_ERROR_CELL = re.compile(
+    rb'( t=")e("[^<>]*+(?<!/)>\s*+(?:<(?:\w+:)?f\b[^<]*+(?:</(?:\w+:)?f>\s*+)?)?<(?:\w+:)?v>)'
+    rb"(?!#N/A<)([^<]*+)"
+)
 
 
 def open_workbook(path: Path, data: bytes, layout: Layout) -> Grid:
@@ -25,6 +30,7 @@ def open_workbook(path: Path, data: bytes, layout: Layout) -> Grid:
     try:
         if data.startswith(b"PK"):
             _check_extent(path, data)
+            data = _with_errors_as_text(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         grids = {
             name: _sheet(book.get_sheet_by_name(name).to_python(skip_empty_area=False), layout)
@@ -65,6 +71,19 @@ def _check_extent(path: Path, data: bytes) -> None:
             f"{path} spans more than {MAX_CELLS:,} cells. "
             "Delete any stray cell far from the table, or save the table as CSV."
         )
+
+
+def _with_errors_as_text(data: bytes) -> bytes:
+    """The library gives a cell such as #REF! as empty, which would count as not rated."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        names = dict.fromkeys(archive.namelist())
+        if not any(b' t="e"' in archive.read(name) for name in names):
+            return data
+        as_text = rb"\1str\2\3" + FORMULA_ERROR.encode()
+        with zipfile.ZipFile(copy := io.BytesIO(), "w") as rewritten:
+            for name in names:
+                rewritten.writestr(name, _ERROR_CELL.sub(as_text, archive.read(name)))
+    return copy.getvalue()
 
 
 def _sheet(rows: list[list[Any]], layout: Layout) -> Grid:

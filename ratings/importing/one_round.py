@@ -24,6 +24,7 @@ def in_first_week(grid: Grid) -> Grid:
     return replace(
         grid,
         header=["week", *grid.header],
+        added=["week"],
         records=((line, ["1", *row]) for line, row in rows),
         notes=[
             *grid.notes,

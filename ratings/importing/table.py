@@ -7,12 +7,13 @@ from typing import Annotated, NamedTuple
 from django.db import transaction
 
 from evaluation.common.text import counted
-from evaluation.importing.catalog import Catalog, refuse_lookalikes
+from evaluation.importing.catalog import Catalog
 from evaluation.importing.outcome import Outcome
 from evaluation.importing.studies import Scale, mark_simulated, study_for_import
 from evaluation.models import Study
 from evaluation.studies.bank import domain_name
 from evaluation.tables import Column, Problems, Table, cells
+from evaluation.tables.lookalikes import refuse_lookalikes
 from evaluation.tables.problems import quoted
 from ratings.assignment.panel import enrol
 from ratings.importing.scores import Score, store_consensus, store_scores

@@ -48,8 +48,8 @@ def site(tmp_path_factory):
     [
         (huge, "more than 256 MB"),
         (bomb, "more than 256 MB"),
-        (text(lambda: HEADER + "1,m,p,r,3\n" * 5_000_000), "more than 2,000,000 rows"),
-        (text(lambda: '{"week": 1}\n' * 3_000_000), "more than 2,000,000 rows"),
+        (text(lambda: HEADER + "1,m,p,r,3\n" * 2_000_001), "more than 2,000,000 rows"),
+        (text(lambda: '{"week": 1}\n' * 2_000_001), "more than 2,000,000 rows"),
         (text(lambda: f"{HEADER}1,m,{'p' * 20_000_000},r,3"), "over 1,000,000 characters"),
         (text(lambda: '{"week": ' + "[" * 100 + "]" * 100 + "}"), "over 100 levels"),
         (text(lambda: '{"week": ' + "[" * 5_000_000), "over 100 levels"),

@@ -64,6 +64,7 @@ class Command(cli.Command):
             metavar="PATH",
             help="a folder for comparison.md, .html and .json, or the name of one such file",
         )
+        cli.add_encoding_option(parser)
 
     def handle(self, *args: Any, study: str, base: str, candidate: str, **options: Any) -> None:
         from analysis.comparing.made import compare_sides

@@ -24,6 +24,7 @@ class Command(cli.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="an audit file, as from init_audit")
         add_run_options(parser, "show what would be generated; load no model, store nothing")
+        cli.add_encoding_option(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["queue"]:

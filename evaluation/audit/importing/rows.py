@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import date, timedelta
 from pathlib import Path
 from typing import Annotated, NamedTuple, get_args
 
@@ -13,12 +14,14 @@ from evaluation.tables import Column, Table, cells, read_table
 Name = Annotated[str, Column()]
 Count = Annotated[int | None, Column(cells.count)]
 _GENERATION_WORD = re.compile(r"^(?:generation|gen|g)[\s_.#-]*", re.IGNORECASE)
+_DAY_COUNT = re.compile(r"([3-6]\d{4})(?:[.,]\d+)?")
+_DAY_ZERO = date(1899, 12, 30)  # of Excel, LibreOffice and Google Sheets
 _TRUTH = {"true": 1, "yes": 1, "wahr": 1, "vrai": 1, "false": 0, "no": 0, "falsch": 0, "faux": 0}
 
 
 def _generation(cell: str) -> int:
     try:
-        return cells.count(_GENERATION_WORD.sub("", cell.strip()))
+        return cells.count(str(cells.whole_number(_GENERATION_WORD.sub("", cell.strip()))))
     except ValueError:
         raise ValueError("is not a generation; number a line's releases 1, 2, 3") from None
 
@@ -72,6 +75,7 @@ def read_results(path: Path, renames: Mapping[str, str], *, redo: bool) -> Table
             f"{path} needs the columns parsed and total for counts, or item for item results. "
             "Add them, or name your own with --map OURS=THEIRS."
         )
+    table = _noting_thousands(_with_dates(table))
     if not redo:
         return table
     if missing := {"item", "completion", "rule", "options", "answer"} - set(table.columns):
@@ -81,6 +85,36 @@ def read_results(path: Path, renames: Mapping[str, str], *, redo: bool) -> Table
     unreadable = [(row.line, "rule is empty; fill it in") for row in table.rows if not row.rule]
     rows = [_extracted(row, row.rule) for row in table.rows if row.rule]
     return replace(table, rows=rows, unreadable=[*table.unreadable, *unreadable])
+
+
+def _with_dates(table: Table[Result]) -> Table[Result]:
+    """A date cell that lost its format is saved as a count of days."""
+    days = {
+        cell: str(_DAY_ZERO + timedelta(int(found[1])))
+        for cell in dict.fromkeys(row.date for row in table.rows)
+        if (found := _DAY_COUNT.fullmatch(cell))
+    }
+    if not days:
+        return table
+    cell, day = next(iter(days.items()))
+    remark = (
+        f"{table.source} has dates as a spreadsheet's count of days: {cell} was read as {day}. "
+        "If that is wrong, write them as year-month-day."
+    )
+    rows = [row._replace(date=days.get(row.date, row.date)) for row in table.rows]
+    return replace(table, rows=rows, remarks=[*table.remarks, remark])
+
+
+def _noting_thousands(table: Table[Result]) -> Table[Result]:
+    """`2,000` is two thousand, except in a sheet that shows three decimals after a comma."""
+    counts = (n or 0 for row in table.rows for n in (row.correct, row.parsed, row.total))
+    if "item" in table.columns or any(count % 1000 for count in counts):
+        return table
+    remark = (
+        f"Every count in {table.source} was read as whole thousands. If ,000 stands for decimals "
+        "there, save the counts without them."
+    )
+    return replace(table, remarks=[*table.remarks, remark])
 
 
 def _extracted(row: Result, rule: Rule) -> Result:

@@ -12,6 +12,7 @@ from evaluation.audit.importing.rows import Result
 from evaluation.common.errors import UserError
 from evaluation.models import Audit, AuditBenchmark, AuditCheckpoint, ImportedCount, ImportedItem
 from evaluation.tables import Problems, Table
+from evaluation.tables.lookalikes import refuse_lookalikes
 from evaluation.tables.problems import quoted
 
 MAX_RECORDS = 10_000
@@ -36,6 +37,7 @@ def import_results(name: str, tables: Sequence[Table[Result]], *, simulated: boo
     ledger = _Ledger(audit)
     findings = [table.problems() for table in tables]
     for table, problems in zip(tables, findings, strict=True):
+        ledger.check_names(table.rows, problems)
         for row in table.rows:
             ledger.enter(row, problems, is_item="item" in table.columns)
         problems.check()
@@ -63,6 +65,16 @@ class _Ledger:
         self.new_counts: list[Record] = []
         self.new_items: list[tuple[Record, str]] = []
         self.places: dict[Record, tuple[Problems, int]] = {}  # the first row that added to each
+
+    def check_names(self, rows: Sequence[Result], problems: Problems) -> None:
+        records = {*self.counts, *self.items}
+        for column, stored, named in (
+            ("line", {r.line for r in records}, (row.line_ for row in rows)),
+            ("benchmark", {r.benchmark for r in records}, (row.benchmark for row in rows)),
+            ("template", {r.template for r in records}, (row.template for row in rows)),
+        ):
+            places = (row.line for row in rows)
+            refuse_lookalikes(column, stored, zip(named, places, strict=True), problems)
 
     def enter(self, row: Result, problems: Problems, *, is_item: bool) -> None:
         record = Record(row.line_, row.generation, row.benchmark, row.template)

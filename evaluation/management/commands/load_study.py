@@ -25,6 +25,7 @@ class Command(cli.Command):
             metavar=("OLD", "NEW"),
             help="the file's model NEW continues the series of OLD; needs --amend",
         )
+        cli.add_encoding_option(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         renames = dict(options["rename"])

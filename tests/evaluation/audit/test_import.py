@@ -39,7 +39,7 @@ def test_counts_as_people_type_them_and_twice(load):
         (COUNTS, ["x,2,c2,b,T1,9,8,10"], r"line 2: correct \(9\) is above parsed"),
         (COUNTS, ["x,2,c2,b,T1,9,11,10"], "line 2: total"),
         (COUNTS, ["x,2,c2,b,T1,0.5,8,10"], "line 2: correct '0.5' is not a whole"),
-        (COUNTS, ['x,2,c2,b,T1,5,8,"1,000"'], "thousands separator"),
+        (COUNTS, ["x,2,c2,b,T1,5,8,1.000"], "thousands separator"),
         (COUNTS, ["x,2,c2,b,T1,5,8,10", "x,2,c2,b,T1,6,8,10"], "line 3: .* already has the counts"),
         (COUNTS, ["x,1,c1,b,T1,6,8,10"], "line 2: .* already has the counts"),
         (COUNTS, ["x,1,other,b,T2,6,8,10"], "line 2: the name of generation 1 of x is already"),

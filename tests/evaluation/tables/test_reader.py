@@ -10,6 +10,8 @@ from openpyxl import Workbook
 from evaluation.common.errors import UserError
 from evaluation.tables import Column, cells, read_table
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*is not Unicode")
+
 
 class Sample(NamedTuple):
     week: Annotated[int, Column(cells.week)]
