@@ -80,7 +80,8 @@ def test_the_flag_names_the_encoding_of_the_files_that_are_not_unicode(bank, tex
     assert Prompt.objects.get().text == text
     with pytest.warns(UserWarning, match="read as Windows-1252"):
         driftline.load_study(study)
-    assert driftline.load_study(study, encoding=encoding).prompts.get().text == text
+    with pytest.warns(UserWarning, match="study.toml is Unicode"):
+        assert driftline.load_study(study, encoding=encoding).prompts.get().text == text
 
 
 def test_unicode_needs_no_warning_and_a_wrong_flag_is_refused(run):
