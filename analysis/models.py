@@ -21,6 +21,11 @@ class Snapshot:
     computed_at: datetime
     stale: bool
 
+    @property
+    def fitted(self) -> bool:
+        """False while a study's verdicts are stored ahead of its mixed models."""
+        return bool(self.document.get("fitted", True))
+
 
 class StoredAnalysis(models.Model):
     """Derived data: it can be deleted, and the next analysis makes it again."""

@@ -1,6 +1,7 @@
 """A study's analysis: computing it, storing what the site may show, and fetching that."""
 
 import json
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -66,17 +67,27 @@ def analyze_study(study: Study) -> dict[str, Any]:
 
 def refresh(study: Study) -> Snapshot:
     """Compute the analysis that the site may show, and store it in place of the last one."""
-    from analysis.outcomes.build import build_document
+    *_, snapshot = refresh_in_stages(study)
+    return snapshot
+
+
+def refresh_in_stages(study: Study) -> Iterator[Snapshot]:
+    """Store the verdicts first. The mixed models are fitted only if the caller reads on."""
+    from analysis.outcomes.build import build_stages
 
     with one_snapshot():
         version, inputs, hidden = data_version(study), read_inputs(study), hidden_weeks(study)
-    fields = {
-        "data_version": version,
-        "document_json": json.dumps(build_document(inputs, hidden), allow_nan=False),
-        "computed_at": timezone.now(),
-    }
-    result, _ = Result.objects.update_or_create(study=study, defaults=fields)
-    return result.snapshot(data_version(study))
+    for document in build_stages(inputs, hidden):
+        fields = {
+            "data_version": version,
+            "document_json": json.dumps(document, allow_nan=False),
+            "computed_at": timezone.now(),
+        }
+        # The verdicts alone never replace a whole analysis of the same data.
+        same_data = Result.objects.filter(study=study, data_version=version)
+        if document.get("fitted", True) or not same_data.exists():
+            Result.objects.update_or_create(study=study, defaults=fields)
+        yield Result(**fields).snapshot(data_version(study))
 
 
 def latest(study: Study) -> Snapshot | None:

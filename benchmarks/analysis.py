@@ -7,6 +7,7 @@ import argparse
 import shutil
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,6 +26,12 @@ BALANCED = REFERENCE / "balanced.csv"
 TENFOLD = Scenario(prompts=2400, raters=30, bridge=0, drop=0.55)
 YEAR = Scenario(weeks=52, drop=0.55)
 LARGE = Scenario(weeks=52, models=12, drop=0.55)
+MANY_RATERS = Scenario(prompts=24, raters=60, weeks=52, drop=0.55)
+LONG = {
+    "60 raters, three to a response": MANY_RATERS,
+    "60 raters, who all rate everything": replace(MANY_RATERS, raters_per_response=60, bridge=0),
+    "20 models, 3 raters": replace(MANY_RATERS, raters=3, models=20),
+}
 
 
 def analyze_cost(site: Site, ratings: Path) -> Cost:
@@ -47,6 +54,22 @@ def simulated(path: Path, scenario: Scenario, criteria: int = 1) -> Path:
     return path
 
 
+def long_studies(site: Site, base: Cost) -> Iterator[Row]:
+    for index, (name, scenario) in enumerate(LONG.items()):
+        half, year = (
+            analyze_cost(
+                site, simulated(site.home / f"long-{index}-{n}.csv", replace(scenario, weeks=n))
+            )
+            for n in (26, 52)
+        )
+        ratio = year.seconds / half.seconds
+        measure = f"24 prompts, {name}: 52 weeks against"
+        yield Row(f"{measure} 26", f"{ratio:.1f} times {half}", "at most 2.2 times", ratio <= 2.2)
+        ratio = year.seconds / base.seconds
+        result = f"{year}; {ratio:.1f} times"
+        yield Row(f"{measure} `balanced.csv`", result, "at most 10 times", ratio <= 10)
+
+
 def rows(site: Site, rscript: str | None, large: bool) -> Iterator[Row]:
     base = analyze_cost(site, BALANCED)
     measure, target = "`balanced.csv`: 21,600 ratings", "at most half of R's CPU"
@@ -63,6 +86,7 @@ def rows(site: Site, rscript: str | None, large: bool) -> Iterator[Row]:
         yield Row(measure, f"{base}; {ratio:.2f} of R's {peer.seconds:.1f} s", target, ratio <= 0.5)
     else:
         yield Row(measure, f"{base}; R not measured", target)
+    yield from long_studies(site, base)
     tenfold = analyze_cost(site, simulated(site.home / "tenfold.csv", TENFOLD))
     ratio = tenfold.seconds / base.seconds
     yield Row(

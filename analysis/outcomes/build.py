@@ -31,6 +31,10 @@ from ratings.agreement.alpha import alpha_interval
 # Why something is null or absent, under its path in the results.
 Notes = dict[str, list[str]]
 
+FITS = ("full", "simple", "adjudicated")
+NOT_SOUGHT = "Change points were not sought: they need the full model."
+NOT_FITTED = "The mixed models are not fitted yet. No verdict depends on them. Run analyze."
+
 
 def build_document(inputs: Inputs, hidden: frozenset[int] = frozenset()) -> Results:
     """All statistics. Each part gives its value, and adds to `notes` why anything is missing.
@@ -38,6 +42,12 @@ def build_document(inputs: Inputs, hidden: frozenset[int] = frozenset()) -> Resu
     Of the `hidden` weeks it tells only the automatic measures and their alarms, which no rating
     can change.
     """
+    *_, results = build_stages(inputs, hidden)
+    return results
+
+
+def build_stages(inputs: Inputs, hidden: frozenset[int] = frozenset()) -> Iterator[Results]:
+    """The results without the mixed models, if there are ratings to fit, and then all of them."""
     everything, design = inputs, inputs.design
     inputs = everything.without(hidden) if hidden else everything
     measured = all_measured(replace(everything, ratings=inputs.ratings))
@@ -60,27 +70,39 @@ def build_document(inputs: Inputs, hidden: frozenset[int] = frozenset()) -> Resu
         results["grader"] = graded.entry
         results |= alarm_keys(inputs, partial(answers_changed, results))
         results["measures"] = measure_entries(measured)
-        fits = _mixed_models(inputs.primary, notes)
         results["reliability"] = list(_reliability(inputs.independent, design))
         results["observed_means"] = _observed_means(inputs.primary)
-        results["mixed_models"] = {name: fit and _as_json(fit) for name, fit in fits.items()}
-        results["change_points"] = _change_points(fits["full"], design, notes)
-        label_change_points(results["change_points"], results["alarms"])
+        results |= {"mixed_models": dict.fromkeys(FITS), "change_points": []}
         results["stability"] = list(_stability(inputs.primary))
         results["judges"] = judge_entries(inputs, notes)
-        results["secondary"] = secondary_outcomes(inputs)
-        results["ranking"] = ranking(everything, measured, results)
-        if not inputs.left_out.empty:
-            results["with_left_out"] = _with_left_out(inputs)
+    results |= {"secondary": [], "ranking": None}
     results["side_by_side"] = inputs.side_by_side
     results["service_changes"] = inputs.service_changes
     results["safety"], notes["safety"] = analyze_safety(
         inputs.safety_labels, design.safety.unsafe_threshold
     )
+    results["safety_around_changes"] = []
+    if not inputs.ratings.empty:
+        waiting = {"mixed_models.full": [NOT_FITTED], "change_points": [NOT_SOUGHT]}
+        yield results | {"fitted": False} | _said(notes | waiting)
+
+    with threadpool_limits(1, user_api="blas"):
+        fits = _mixed_models(inputs.primary, notes)
+        results["mixed_models"] = {name: fit and _as_json(fit) for name, fit in fits.items()}
+        results["change_points"] = _change_points(fits["full"], design, notes)
+        label_change_points(results["change_points"], results["alarms"])
+        results["secondary"] = secondary_outcomes(inputs)
+        results["ranking"] = ranking(everything, measured, results)
+        if not inputs.left_out.empty:
+            results["with_left_out"] = _with_left_out(inputs)
     results["safety_around_changes"] = safety_around_changes(
         inputs.safety_labels, results["change_points"]
     )
-    return results | {"notes": {path: said for path, said in notes.items() if said}}
+    yield results | _said(notes)
+
+
+def _said(notes: Notes) -> Entry:
+    return {"notes": {path: said for path, said in notes.items() if said}}
 
 
 def _with_left_out(inputs: Inputs) -> Entry:
@@ -137,7 +159,7 @@ def _mixed_models(ratings: pd.DataFrame, notes: Notes) -> dict[str, MixedModel |
         wanted["adjudicated"] = (ratings.assign(score=consensus.fillna(ratings["score"])), FULL)
     else:
         notes["mixed_models.adjudicated"] = ["No adjudicated fit: no meeting has agreed a score."]
-    fits: dict[str, MixedModel | None] = dict.fromkeys(["full", "simple", "adjudicated"])
+    fits: dict[str, MixedModel | None] = dict.fromkeys(FITS)
     for name, (scores, terms) in wanted.items():
         try:
             fits[name] = fit_mixed_model(scores, terms)
@@ -155,7 +177,7 @@ def _as_json(fit: MixedModel) -> Entry:
 
 def _change_points(fit: MixedModel | None, design: Design, notes: Notes) -> list[Entry]:
     if fit is None:
-        notes["change_points"] = ["Change points were not sought: they need the full model."]
+        notes["change_points"] = [NOT_SOUGHT]
         return []
     found: list[Entry] = []
     excused: dict[str, list[str]] = {}

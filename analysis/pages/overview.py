@@ -191,7 +191,7 @@ class Overview:
     @cached_property
     def awaits_analysis(self) -> bool:
         if self.snapshot and not self.snapshot.stale:
-            return False
+            return not self.snapshot.fitted
         if self.has_figures or self._has_ratings:
             return True
         return Response.objects.filter(wave__in=self.waves, status=Response.Status.DONE).exists()

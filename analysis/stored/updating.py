@@ -13,7 +13,7 @@ from analysis.alerts.channels import configured_channels
 from analysis.alerts.outbox import send_alerts, single_alarms
 from analysis.json_types import Results
 from analysis.models import Snapshot
-from analysis.results import latest, refresh
+from analysis.results import latest, refresh_in_stages
 from analysis.side_by_side.asking import ask_after_alarms
 from evaluation.models import Study
 
@@ -47,8 +47,9 @@ def store_analysis(study: Study) -> list[str]:
 
 
 def _current(study: Study) -> Snapshot:
+    """With its verdicts. No wave and no alert waits for the mixed models."""
     stored = latest(study)
-    return refresh(study) if stored is None or stored.stale else stored
+    return next(refresh_in_stages(study)) if stored is None or stored.stale else stored
 
 
 def analyze_in_background(study: Study) -> None:

@@ -59,7 +59,7 @@ def _after_grades(wave: Wave, asked: bool) -> Iterator[str]:
 
 def _after_verdicts(wave: Wave, asked: bool) -> Iterator[str]:
     yield from end_judging(wave)
-    # A panel's analysis fits mixed models, which no wave should wait for.
+    # A panel's analysis reads every rating, which no wave should wait for.
     if not wave.study.design.rating.raters_per_response:
         yield from store_analysis(wave.study)
     yield from alert_if_configured(wave.study)

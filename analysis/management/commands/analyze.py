@@ -7,7 +7,7 @@ from analysis.alerts.outbox import single_alarms
 from analysis.canary.history import standings
 from analysis.json_types import Results
 from analysis.outcomes.automatic_text import event_sentence, events
-from analysis.results import analyze_study, refresh
+from analysis.results import read_inputs, refresh_in_stages
 from analysis.stored.open_weeks import hidden_weeks
 from analysis.stored.updating import act_on_alarms
 from evaluation.common.text import counted, printable
@@ -27,6 +27,7 @@ class Command(StudyCommand):
         add(
             "--fail-on-alarm", action="store_true", help=f"exit with {ALARMED} if there is an alarm"
         )
+        add("--no-fit", action="store_true", help="stop at the verdicts: fit no mixed model")
         add(
             "--since",
             type=int,
@@ -36,25 +37,42 @@ class Command(StudyCommand):
         )
 
     def run(self, **options: Any) -> None:
-        results = shown = refresh(self.study).document
-        if not options["quiet"]:
-            if hidden := hidden_weeks(self.study):
-                waves = self.study.wave_names.several(hidden)
-                self.note(f"This includes {waves}, which the site hides until closed.")
-                results = analyze_study(self.study)
-            if options["json"]:
-                self.say_json(results)
-            else:
-                from analysis.sections.contents import terminal_document
-                from analysis.typeset.terminal import as_terminal_text
-
-                rating, canary = self.study.design.rating, standings(self.study)
-                self.say(as_terminal_text(terminal_document(results, rating, canary)))
-        for warning in act_on_alarms(self.study, shown):
+        stages = refresh_in_stages(self.study)
+        results = next(stages).document
+        for warning in act_on_alarms(self.study, results):
             self.note(warning)
-        if options["fail_on_alarm"] and (alarms := _alarms_since(results, options["since"])):
+        hidden = not options["quiet"] and hidden_weeks(self.study)
+        if hidden:
+            from analysis.outcomes.build import build_stages
+
+            waves = self.study.wave_names.several(hidden)
+            self.note(f"This includes {waves}, which the site hides until closed.")
+            whole = build_stages(read_inputs(self.study))
+            results = next(whole)
+        alarms = _alarms_since(results, options["since"]) if options["fail_on_alarm"] else []
+        if not options["no_fit"]:
+            try:
+                fitted = [stage.document for stage in stages]
+                results = next(whole if hidden else iter(fitted), results)
+            except Exception as error:
+                if not alarms:
+                    raise
+                self.note(f"The fit failed ({type(error).__name__}). The verdicts stand.")
+        if not options["quiet"]:
+            self._print(results, as_json=options["json"])
+        if alarms:
             said = f"{counted(len(alarms), 'alarm')}. The latest: {alarms[-1]}"
             raise CommandError(printable(said), returncode=ALARMED)
+
+    def _print(self, results: Results, *, as_json: bool) -> None:
+        if as_json:
+            self.say_json(results)
+        else:
+            from analysis.sections.contents import terminal_document
+            from analysis.typeset.terminal import as_terminal_text
+
+            rating, canary = self.study.design.rating, standings(self.study)
+            self.say(as_terminal_text(terminal_document(results, rating, canary)))
 
 
 def _alarms_since(results: Results, week: int) -> list[str]:

@@ -97,7 +97,7 @@ def test_a_page_fits_nothing_and_needs_no_more_queries_for_more_weeks(lead, monk
         refresh(study)
         text(lead)
         with monkeypatch.context() as patch, CaptureQueriesContext(connection) as queries:
-            patch.delattr("analysis.outcomes.build.build_document")
+            patch.delattr("analysis.outcomes.build.build_stages")
             text(lead)
         counts.append(len(queries))
     assert counts[0] == counts[1]

@@ -154,7 +154,7 @@ def test_a_wave_with_no_answer_keeps_its_turn_until_another_begins(service):
 
 def test_a_failed_analysis_fails_the_command_and_keeps_the_wave(service, monkeypatch):
     study_of(service.spec("a"), rating=NO_PANEL)
-    monkeypatch.setattr("analysis.stored.updating.refresh", lambda study: 1 / 0)
+    monkeypatch.setattr("analysis.stored.updating.refresh_in_stages", lambda study: 1 / 0)
     with pytest.raises(CommandError, match="no verdict"):
         said("run_wave", "weekly")
     assert Wave.objects.get().closed_at
