@@ -83,7 +83,7 @@ def _delimited(path: Path, content: str, layout: Layout) -> Grid:
 def _json_objects(path: Path, content: str, layout: Layout) -> Grid:
     if not content.lstrip().startswith("["):
         if _may_be_long(content):
-            _refuse_long(path, filter(str.strip, lines_of(content)))
+            _refuse_long(path, (line for line in lines_of(content) if line.strip()))
     elif content.count("{") > MAX_ROWS:
         with suppress(ValueError, RecursionError):  # `json_rows` names the fault
             _refuse_long(path, json.loads(content, object_pairs_hook=len))
