@@ -14,6 +14,7 @@ from evaluation.common import cli
 from evaluation.common.errors import UserError
 from evaluation.common.files import read_bytes
 from evaluation.common.text import counted
+from evaluation.importing.amending import amend_closed_waves
 from evaluation.importing.logs.finding import run_in, runs_under
 from evaluation.importing.logs.grids import Rows, grid_of_runs
 from evaluation.importing.outcome import Outcome
@@ -66,7 +67,8 @@ class ImportCommand(cli.Command):
             add("--primary", metavar="CRITERION", help="a new study's primary criterion")
         if self.takes_wave:
             add("--yes", action="store_true", help="do not ask before taking a wave that is due")
-        add("--amend", default="", metavar="REASON", help="why it may change a preregistered plan")
+        why = "why it changes a preregistered plan or a closed wave"
+        add("--amend", default="", metavar="REASON", help=why)
 
     def handle(self, *args: Any, **options: Any) -> None:
         name, dry_run = options["study"], options["dry_run"]
@@ -93,8 +95,12 @@ class ImportCommand(cli.Command):
             self.warn_first(warning, ask=not (dry_run or options["yes"]))
         with transaction.atomic():
             is_new = not Study.objects.filter(name=name).exists()
-            with guarding_plan(name, options["amend"]), recording(name, Path(options["file"]).name):
+            reason, source = options["amend"], Path(options["file"]).name
+            with guarding_plan(name, reason), recording(name, source) as records:
                 outcome = self.store(name, table, simulated=options["simulated"], **given)
+            for record in records:
+                if change := amend_closed_waves(record, reason):
+                    outcome.notes.append(_amendment_note(change, reason, dry_run=dry_run))
             study = Study.objects.get(name=name)
             # A dry run does all the work and undoes it, so it finds what the real run would.
             transaction.set_rollback(dry_run)
@@ -139,6 +145,12 @@ class ImportCommand(cli.Command):
             self.say("This was a dry run. Nothing was stored.")
         elif is_new:
             self.say(Advice("Next: See the results", by_command("analyze", study), "."))
+
+
+def _amendment_note(change: str, reason: str, *, dry_run: bool) -> str:
+    verb = "Would record" if dry_run else "Recorded"
+    advice = ' An import with --amend "REASON" records your reason too.' * (not reason.strip())
+    return f"{verb} as an amendment: {change}.{advice}"
 
 
 def _may_hold_up_raters() -> bool:

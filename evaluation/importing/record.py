@@ -48,8 +48,11 @@ _FILLABLE = (
 
 
 @contextmanager
-def recording(name: str, source: str) -> Iterator[None]:
-    """Keep an `Import` of what the block does to the study of this name. Use in a transaction."""
+def recording(name: str, source: str) -> Iterator[list[Import]]:
+    """Keep an `Import` of what the block does to the study of this name. Use in a transaction.
+
+    Yields a list that holds the `Import` once the block has ended, unless it changed nothing.
+    """
     # Whoever adds to a study holds one of these locks, so every newer row is the import's.
     if study := Study.objects.select_for_update().filter(name=name).first():
         list(study.waves.select_for_update().values_list("pk"))
@@ -58,14 +61,16 @@ def recording(name: str, source: str) -> Iterator[None]:
         for table in TABLES
     }
     before = list(_fillable(name, last))
-    yield
+    kept: list[Import] = []
+    yield kept
     added = {table: _runs(_rows(table, name).filter(pk__gt=last[table])) for table in TABLES}
     added = {table: runs for table, runs in added.items() if runs}
     if (filled := _filled(before, _fillable(name, last))) or added:
         study = Study.objects.get(name=name)
-        Import.objects.create(
-            study=study, source=source, added=added, filled=filled, design_hash=design_hash(study)
+        record = study.imports.create(
+            source=source, added=added, filled=filled, design_hash=design_hash(study)
         )
+        kept.append(record)
 
 
 def design_hash(study: Study) -> str:

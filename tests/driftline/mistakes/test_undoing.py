@@ -127,7 +127,7 @@ def test_a_closed_wave_keeps_its_ratings_and_loses_scores_only_by_amendment(brin
     assert_refused(undo, "closed: week 1. Add --amend")
     undo("--amend", "Seconds, not ms")
     assert not ImportedScore.objects.exists()
-    assert Study.objects.get().amendments.get().reason == "Seconds, not ms"
+    assert Study.objects.get().amendments.latest("pk").reason == "Seconds, not ms"
     assert_refused(lambda: undo("--amend", "Why not"), "closed to ratings .* week 1, week 2")
 
 
