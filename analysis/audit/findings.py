@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from analysis.json_types import Entry
 from analysis.typeset.numbers import percent
-from evaluation.common.text import counted
+from evaluation.common.text import counted, listed
 
 MOST_NAMED = 5
 
@@ -39,7 +39,7 @@ def findings(cards: Sequence[Entry]) -> str:
     if moved := [row for row in rows if row["reaudit"]]:
         strict = any(min(row["parse_rate"], row["prior_parse_rate"]) < 1 for row in moved)
         subject = "With unparsed answers counted as wrong, scores" if strict else "Scores"
-        sentences.append(f"{subject} moved on {listed([row['benchmark'] for row in moved])}.")
+        sentences.append(f"{subject} moved on {some_named([row['benchmark'] for row in moved])}.")
         falls = [row for row in moved if row["sdr"] < 0]
         first, *rest = falls or moved
         if first is not worst:
@@ -47,17 +47,17 @@ def findings(cards: Sequence[Entry]) -> str:
             sentences.append(f"The {change} is that of {_step(first, 'score')}.")
     elif names := [card["checkpoint"] for card in cards if card["overall"]["reaudit"]]:
         sentences.append(
-            f"The scores of {listed(names)} moved when taken together, with unparsed answers "
+            f"The scores of {some_named(names)} moved when taken together, with unparsed answers "
             "counted as wrong, though no benchmark stands out."
         )
     return " ".join(sentences)
 
 
-def listed(names: Sequence[str]) -> str:
-    *most, last = names = list(dict.fromkeys(names))
+def some_named(names: Sequence[str]) -> str:
+    names = list(dict.fromkeys(names))
     if len(names) > MOST_NAMED + 1:
-        most, last = most[:MOST_NAMED], counted(len(names) - MOST_NAMED, "other")
-    return f"{', '.join(most)} and {last}" if most else last
+        names = [*names[:MOST_NAMED], counted(len(names) - MOST_NAMED, "other")]
+    return listed(names)
 
 
 def _parsing_lost(row: Entry) -> float:

@@ -2,7 +2,7 @@
 
 from analysis.audit import plots
 from analysis.audit.diagnostics import exploratory_blocks, robustness_blocks
-from analysis.audit.findings import compared, flagged, listed, needs_reaudit
+from analysis.audit.findings import compared, flagged, needs_reaudit, some_named
 from analysis.audit.headings import with_page_headings
 from analysis.audit.wording import (
     SIMULATED,
@@ -49,7 +49,7 @@ def _answer(results: Results) -> Blocks:
 def _moved(cards: list[Entry]) -> Blocks:
     if names := [card["checkpoint"] for card in cards if needs_reaudit(card)]:
         yield Paragraph(
-            f"Flagged for re-audit, since the prior scores do not carry over: {listed(names)}."
+            f"Flagged for re-audit, since the prior scores do not carry over: {some_named(names)}."
         )
     if failing := [
         f"{card['checkpoint']} on {row['benchmark']}"
@@ -57,7 +57,7 @@ def _moved(cards: list[Entry]) -> Blocks:
         for row in card["benchmarks"]
         if row["passes"] is False
     ]:
-        yield Paragraph(f"Below the pass mark, by strict score: {listed(failing)}.")
+        yield Paragraph(f"Below the pass mark, by strict score: {some_named(failing)}.")
     if rows := flagged(cards):
         tested = len(compared(cards))
         yield Table(
