@@ -5,6 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 
+from evaluation.common.text import minute
 from evaluation.studies.command_line import StudyCommand
 from evaluation.studies.preregistration import preregister
 from ratings.assignment.panel import has_panel
@@ -26,7 +27,7 @@ class Command(StudyCommand):
             usual = settings.DATA_FOLDER / "plans" / f"{self.study.name}-{frozen.sha256[:8]}"
             paths = write_plan(frozen, options["out"] or usual)
         verb = "is frozen as of" if just_now else "was already frozen on"
-        self.say(f"The plan of {self.study} {verb} {frozen.created_at:%Y-%m-%d %H:%M} UTC.")
+        self.say(f"The plan of {self.study} {verb} {minute(frozen.created_at)} UTC.")
         self.say(f"SHA-256: {frozen.sha256}")
         self.say("\n".join(map(str, paths)))
         self.note("Deposit these files in a registry. From now on, a change needs --amend REASON.")
