@@ -49,8 +49,3 @@ def judgments_in_order(comparison: Comparison) -> list[Judged]:
         )
         for place, key, domain, for_right, candidate_left, number in rows
     ]
-
-
-def pairs_waiting(comparison: Comparison) -> int:
-    """At 0, the prompts have run out."""
-    return comparison.pairs.filter(state=Pair.State.WAITING).count()

@@ -9,9 +9,9 @@ from django.db.models import F
 from evaluation.common.errors import UserError
 from evaluation.models import Response
 from ratings.access.invitations import admit_rater, revoke_rater
-from ratings.models import Comparison, PairTask, Preference
+from ratings.models import Comparison, Pair, PairTask, Preference
 from ratings.pairs import actions, comparisons
-from ratings.pairs.judgments import judgments_in_order, pairs_waiting
+from ratings.pairs.judgments import judgments_in_order
 from ratings.pairs.pool import HOLD
 from ratings.tasks.revisions import RatingClosedError
 from tests.support.factories import make_study, make_wave
@@ -28,6 +28,10 @@ def take(rater):
     """The id and the place of the rater's next pair."""
     pair = actions.next_pair(rater).pair
     return pair and (pair.id, PairTask.objects.get(public_id=pair.id).pair.place)
+
+
+def pairs_waiting(comparison):
+    return comparison.pairs.filter(state=Pair.State.WAITING).count()
 
 
 def read(comparison):
