@@ -14,11 +14,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(NAMES))
     parser.add_argument("--potato", help="for rating: the potato command")
+    parser.add_argument("--inspect", help="for collecting: the inspect command")
     parser.add_argument("--rscript", help="for analysis: an Rscript with the reference's packages")
     options = parser.parse_args()
     if unknown := set(options.names) - set(NAMES):
         parser.error(f"no benchmark is named {', '.join(sorted(unknown))}")
-    peers = {"rating": ("--potato", options.potato), "analysis": ("--rscript", options.rscript)}
+    peers = {
+        "rating": ("--potato", options.potato),
+        "collecting": ("--inspect", options.inspect),
+        "analysis": ("--rscript", options.rscript),
+    }
     failed = []
     for name in options.names or NAMES:
         peer = peers[name] if name in peers and peers[name][1] else ()

@@ -1,8 +1,9 @@
 """What run_wave adds to a service's own latency, and how its memory grows (Linux).
 
-python -m benchmarks.collecting
+python -m benchmarks.collecting [--inspect VENV/bin/inspect]
 """
 
+import argparse
 import csv
 import os
 import subprocess
@@ -13,6 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from benchmarks.inspect_wave import inspect_seconds
 from benchmarks.report import Row, print_rows
 from tests.support.fake_service import FakeService
 from tests.support.site import Site
@@ -26,9 +28,10 @@ class Run(NamedTuple):
     seconds: float
     cpu_seconds: float
     peak_mb: float
+    inspect_cpu_seconds: float | None
 
 
-def measure_wave(prompts: int, latency: float) -> Run:
+def measure_wave(prompts: int, latency: float, inspect: str | None = None) -> Run:
     """The whole command, with a service per model, a rate limit, a cap and three raters."""
     with TemporaryDirectory() as name, ExitStack() as stack:
         folder = Path(name)
@@ -56,16 +59,26 @@ def measure_wave(prompts: int, latency: float) -> Run:
         run.returncode = os.waitstatus_to_exitcode(status)
         assert run.returncode == 0
         assert all(len(service.calls) == prompts for service in services)
-    return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+        peer = None
+        if inspect:
+            urls = {model: each.base_url for model, each in zip(MODELS, services, strict=True)}
+            peer = inspect_seconds(inspect, folder, urls, CONCURRENCY)
+            assert all(len(service.calls) == 2 * prompts for service in services)
+    return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, peer)
 
 
-def rows() -> Iterator[Row]:
+def rows(inspect: str | None) -> Iterator[Row]:
     ideal = PROMPTS * LATENCY / CONCURRENCY
-    run = measure_wave(PROMPTS, LATENCY)
+    run = measure_wave(PROMPTS, LATENCY, inspect)
+    measure, target, own = "CPU of 720 calls", "at most 1/5 of Inspect's", run.cpu_seconds
+    if peer := run.inspect_cpu_seconds:
+        result = f"{own:.1f} s, {own / peer:.2f} of Inspect's {peer:.1f} s"
+        yield Row(measure, result, target, own <= peer / 5)
+    else:
+        yield Row(measure, f"{own:.1f} s; Inspect not measured", target)
     yield Row(
         "Wall time of 720 calls at 1 s latency, 24 at a time",
-        f"{run.seconds:.1f} s, {run.seconds / ideal:.2f} times the ideal {ideal:.0f} s "
-        f"({run.cpu_seconds:.1f} s of CPU)",
+        f"{run.seconds:.1f} s, {run.seconds / ideal:.2f} times the ideal {ideal:.0f} s",
         "at most 1.15 times",
         run.seconds <= 1.15 * ideal,
     )
@@ -79,4 +92,6 @@ def rows() -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    print_rows("Collecting", rows())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--inspect", help="the inspect command, in an environment of its own")
+    print_rows("Collecting", rows(parser.parse_args().inspect))

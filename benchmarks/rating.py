@@ -1,22 +1,21 @@
 """What rating costs the server and the rater's connection, beside Potato (Linux).
 
-python -m benchmarks.rating [--potato VENV/bin/potato] [--baseline potato_baseline.py]
+python -m benchmarks.rating [--potato VENV/bin/potato]
 """
 
 import argparse
 import json
 import re
-import runpy
 from collections.abc import Iterator
-from pathlib import Path
 from urllib.parse import urljoin
 
 import psutil
 
+from benchmarks.potato import potato_ms
 from benchmarks.rating_crowd import crowd_row
-from benchmarks.rating_site import CRITERIA, Browser, items, scratch_site, seat_raters
+from benchmarks.rating_site import CRITERIA, Browser, scratch_site, seat_raters
 from benchmarks.report import Row, print_rows
-from tests.support.site import CHECKOUT, Site
+from tests.support.site import Site
 
 SIZE = 720
 ROUNDS, RATINGS_PER_ROUND = 6, 50
@@ -43,12 +42,6 @@ def server_ms(site: Site, raters: list[Browser]) -> list[float]:
     return [1000 * seconds / (ROUNDS * RATINGS_PER_ROUND) for seconds in spent]
 
 
-def potato_ms(potato: str, baseline: Path) -> float:
-    measure = runpy.run_path(str(baseline))["measure"]
-    measure.__globals__["wave"] = items  # so that both servers show the same texts
-    return float(measure(potato, SIZE))
-
-
 def first_page_kb(rater: Browser) -> float:
     """The page, all that it loads and its first task, uncompressed."""
     paths, total = ["/rate/", "/api/v1/tasks/next/"], 0
@@ -61,7 +54,7 @@ def first_page_kb(rater: Browser) -> float:
     return total / 1000
 
 
-def rows(site: Site, potato: str | None, baseline: Path) -> Iterator[Row]:
+def rows(site: Site, potato: str | None) -> Iterator[Row]:
     sizes = (SIZE, 10 * SIZE)
     raters = [seat_raters(site, f"size-{size}", size, 1)[0] for size in sizes]
     site.serve(fresh=True)
@@ -69,7 +62,7 @@ def rows(site: Site, potato: str | None, baseline: Path) -> Iterator[Row]:
     small, large = server_ms(site, raters)
     measure, target = f"Server CPU for a rating and the next item, {SIZE} items", "1/4 of Potato's"
     if potato:
-        peer = potato_ms(potato, baseline)
+        peer = potato_ms(potato, SIZE)
         result = f"{small:.1f} ms, {small / peer:.2f} of Potato's {peer:.1f} ms"
         yield Row(measure, result, target, small <= peer / 4)
     else:
@@ -89,13 +82,9 @@ def rows(site: Site, potato: str | None, baseline: Path) -> Iterator[Row]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--potato", help="the potato command, in an environment of its own")
-    default = CHECKOUT.parent / "shared" / "tools" / "potato_baseline.py"
-    parser.add_argument("--baseline", type=Path, default=default, help="the script that drives it")
     options = parser.parse_args()
-    if options.potato and not options.baseline.is_file():
-        parser.error(f"{options.baseline} does not exist. Give --baseline, or leave out --potato.")
     with scratch_site() as site:
-        print_rows("Rating", rows(site, options.potato, options.baseline))
+        print_rows("Rating", rows(site, options.potato))
 
 
 if __name__ == "__main__":
