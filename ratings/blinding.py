@@ -5,7 +5,6 @@ The dataclasses are the allow-list: the API sends their fields, and its schema d
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 
 from evaluation.design.rubrics import rubric_for
 from evaluation.design.schema import SAFETY_DOMAIN
@@ -150,9 +149,10 @@ def blind_answer(response: Response, shown: ShownPrompt) -> Text:
 def count_masked(wave: Wave) -> int:
     """How many of a wave's responses have a name or a quoted system text hidden from raters."""
     names = model_names(wave.study)
-    responses = wave.responses.rateable().select_related("prompt")
-    shown = cache(lambda prompt: ShownPrompt(prompt, wave.study, names))
-    return sum(shown(each.prompt).mask(each.text).names_hidden > 0 for each in responses)
+    texts = list(wave.responses.rateable().values_list("prompt", "text"))
+    asked = Prompt.objects.filter(pk__in=wave.responses.values("prompt"))
+    shown = {prompt.pk: ShownPrompt(prompt, wave.study, names) for prompt in asked}
+    return sum(shown[prompt].mask(text).names_hidden > 0 for prompt, text in texts)
 
 
 def _is_sensitive(prompt: Prompt) -> bool:
