@@ -1,5 +1,6 @@
 """An HTTP client that no service can hold up, or fill the memory of."""
 
+import ssl
 import time
 from queue import Empty, SimpleQueue
 from threading import Thread
@@ -34,6 +35,8 @@ class BoundedClient(httpx2.Client):
             outcome = outcomes.get(timeout=seconds)
         except Empty:
             raise httpx2.ReadTimeout("timed out", request=request) from None
+        if isinstance(outcome, ssl.SSLError):  # httpx lets some through as they are
+            raise httpx2.ReadError(str(outcome), request=request)
         if isinstance(outcome, Exception):
             raise outcome
         return outcome

@@ -18,7 +18,7 @@ from evaluation.running.spending import wave_budget
 from evaluation.scoring import samples_for, temperature_for
 
 _LIBRARIES = {
-    "openai": ("openai",),
+    "openai": ("httpx2",),
     "http": ("httpx2", "jmespath"),
     "python": (),
     "local": ("torch", "transformers", "tokenizers", "accelerate", "bitsandbytes"),

@@ -1,5 +1,4 @@
 from argparse import ArgumentParser
-from importlib import import_module
 from typing import Any
 
 from driftline.queue import API, GPU, require_queue
@@ -24,9 +23,6 @@ class Command(cli.Command):
         from driftline.queue.worker import work
 
         queues = options["queue"] or [API, GPU]
-        if API in queues:  # now, since it takes seconds, and a short wave would be over
-            import_module("evaluation.providers.service")
-            import_module("openai.resources")
         self.note(f"Taking {' and '.join(queues)} work. Press Ctrl-C to stop.")
         try:
             with interruptible():

@@ -270,3 +270,12 @@ def test_a_key_spelled_out_in_the_entry_stops_the_model_before_any_call(service)
     with pytest.raises(ModelUnavailable, match="extra_headers holds the value of SERVICE_KEY"):
         ask(service, api_key_env="SERVICE_KEY", extra_headers={"X-Note": KEY})
     assert not service.calls
+
+
+def test_only_openai_itself_is_told_the_account(service, monkeypatch):
+    monkeypatch.setenv("OPENAI_ORG_ID", "org-1")
+    monkeypatch.setenv("OPENAI_PROJECT_ID", "project-1")
+    monkeypatch.setattr(OpenAISpec, "is_openai_itself", True)
+    ask(service, api_key_env="SERVICE_KEY")
+    headers = service.calls[0].headers
+    assert (headers["OpenAI-Organization"], headers["OpenAI-Project"]) == ("org-1", "project-1")
