@@ -55,12 +55,12 @@ def verdict_sentence(verdict: Entry, alarms: list[Entry], names: WaveNames) -> s
         found = (
             "No shift of the raters was found" if model is None else f"No change found in {model}"
         )
-        return f"{found}: {bound_text(verdict, names)}."
+        return f"{found}. {bound_text(verdict, names)}"
     told = [alarm["sentence"] for alarm in alarms[-MOST_TOLD:]]
     if earlier := verdict["alarm_weeks"][:-MOST_TOLD]:
         told.append(f"Earlier alarms: {names.several(earlier)}.")
     if verdict["rules_out"] is not None:
-        told.append(f"No alarm since: {bound_text(verdict, names)}.")
+        told.append(bound_text(verdict, names))
     return " ".join(told)
 
 
@@ -92,7 +92,12 @@ def when_text(alarm: Entry, names: WaveNames) -> str:
 
 
 def bound_text(verdict: Entry, names: WaveNames) -> str:
+    """How large a change could have gone unseen, since the last alarm if there was one."""
     limit = ceil(100 * verdict["rules_out"]) / 100
     span = f"between {names.both(verdict['weeks'][0], verdict['weeks'][-1])}"
-    text = f"a lasting change of more than {limit:.2f} points {span} is ruled out"
-    return text if verdict["bridged"] else f"{text}, unless the raters shifted the other way"
+    text = f"If a lasting change {span} went unnoticed, it was at most {limit:.2f} points."
+    if verdict["alarm_weeks"]:
+        text = f"There has been no alarm since. {text}"
+    if not verdict["bridged"]:
+        text += " A shift of the raters the other way could hide a larger one."
+    return text

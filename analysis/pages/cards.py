@@ -97,8 +97,7 @@ def _of_people(results: Results) -> Iterator[Finding]:
         alarms = alarms_of(results, model)
         bounds = [_bounds(alarm) for alarm in alarms[-1:]]
         if verdict["rules_out"] is not None:
-            bound = bound_text(verdict, names)
-            bounds.append(f"No alarm since: {bound}." if alarms else f"{bound.capitalize()}.")
+            bounds.append(bound_text(verdict, names))
         if alarms:
             status = "worse" if has_dropped(results, verdict) else "better"
             if status == "worse" and any(alarm["direction"] == "up" for alarm in alarms):
