@@ -16,7 +16,7 @@ _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload([
     __name__, "django.db.models", "django.test", "django.core.management.commands.migrate",
     "django.contrib.auth.hashers", "pydantic", "evaluation.design.schema", "httpx2",
-    "openai.resources", "pandas", "scipy.stats", "ruptures", "statsmodels.api", "matplotlib.figure",
+    "pandas", "scipy.stats", "ruptures", "statsmodels.api", "matplotlib.figure",
     "docx", "typst", "rich.progress", "jsonschema", "chardet", "psycopg", "procrastinate",
 ])  # fmt: skip
 
