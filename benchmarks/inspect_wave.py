@@ -27,6 +27,6 @@ def inspect_seconds(inspect: str, folder: Path, urls: Mapping[str, str], at_once
         prefix = name.upper().replace("-", "_")
         env |= {f"{prefix}_BASE_URL": url, f"{prefix}_API_KEY": "none"}
     models = ",".join(f"openai-api/{name}/{name}" for name in urls)
-    command = ["env", "-C", folder, Path(inspect).absolute(), "eval", "wave_task.py"]
+    command = ["env", "-C", str(folder), str(Path(inspect).absolute()), "eval", "wave_task.py"]
     options = ["--model", models, "--max-connections", str(at_once), "--display", "none"]
     return cost_of([*command, *options], env).seconds
