@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from django.core.cache import cache
+from django.db import connection
 from hypothesis import settings
 
 from tests.support.chromium import ARGUMENTS
@@ -39,6 +40,8 @@ def pytest_sessionfinish():
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
     """The long journeys first, so that no core waits for one at the end."""
+    if connection.vendor != "postgresql":
+        items[:] = [item for item in items if not item.get_closest_marker("postgres_only")]
     items.sort(key=lambda item: item.path.parent.name != "journeys")
 
 

@@ -7,12 +7,14 @@ from django.utils import timezone
 from tests.support.factories import make_study
 from tests.support.seats import admit, opened
 
-pytestmark = [pytest.mark.postgres_too, pytest.mark.django_db(transaction=True)]
+pytestmark = [
+    pytest.mark.postgres_too,
+    pytest.mark.postgres_only,
+    pytest.mark.django_db(transaction=True),
+]
 
 
 def test_a_newcomer_takes_no_task_that_another_connection_is_showing():
-    if connection.vendor != "postgresql":
-        pytest.skip("SQLite has one writer at a time")
     study = make_study()
     admit(study, 1, 2, 3)
     wave = opened(study)
