@@ -46,7 +46,7 @@ def open_recruitment(
     if not (pairs or study.design.rating.raters_per_response):
         raise UserError(
             f"{study.name} has raters_per_response = 0, so there is nothing to score. Set it in "
-            "the study file, or recruit for side-by-side pairs."
+            "the study file, or add --pairs to recruit for side-by-side pairs."
         )
     if study.design.recruiting.screening and not has_passed_set(study):
         raise UserError(

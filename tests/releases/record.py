@@ -3,6 +3,7 @@
 python -m tests.releases.record
 """
 
+import json
 import random
 import shutil
 import tomllib
@@ -45,10 +46,36 @@ def run_study(site, folder):
     site.run("analyze", "weekly")
 
 
+def watch(site, folder):
+    """A daily study with no panel, with a canary, imported scores, pairs and a recruiting link."""
+    rows = [
+        {"prompt_id": f"c{n}", "messages": [{"role": "user", "content": f"Hi {n}"}]}
+        for n in range(PROMPTS)
+    ]
+    (folder / "chats.jsonl").write_text(
+        "\n".join(json.dumps(row | {"domain": "chat"}) for row in rows)
+    )
+    with FakeService(lambda call: f"Answer {len(service.calls)}") as service:
+        (folder / "watch.toml").write_text(
+            'name = "watch"\nprompts = "chats.jsonl"\nsimulated = true\n'
+            "[schedule]\ncadence_days = 1\n[rating]\nraters_per_response = 0\n"
+            + service.toml("bot", system="Be brief.")
+        )
+        site.run("load_study", folder / "watch.toml")
+        for week in (1, 2):
+            site.run("run_wave", "watch", "--week", week)
+        site.run("run_canary", "watch")
+    (folder / "scores.csv").write_text("week,model,measure,value\n1,bot,cost,0.5\n2,bot,cost,0.7\n")
+    site.run("import_scores", "watch", folder / "scores.csv", "--lower-is-better", "cost")
+    site.run("compare", "watch", "bot@1", "bot@2", "--ask")
+    site.run("recruit", "watch", "--places", 2, "--pairs")
+
+
 def record(target):
     with TemporaryDirectory() as name, Site(Path(name, "home")) as site:
         folder = Path(name)
         run_study(site, folder)
+        watch(site, folder)
         with FakeService(answering) as service:
             entries = [service.toml(model, model=model) for model in ("good", "bad")]
             site.run("run_audit", write_audit(folder, entries))

@@ -3,7 +3,6 @@
 import re
 
 from evaluation.tables import write_csv
-from tests.support.factories import command
 
 
 def write_audit(folder, checkpoints, *, items=12, settings="sample_size = 8"):
@@ -42,4 +41,6 @@ def import_counts(folder, counts):
     ]
     columns = "line generation checkpoint benchmark template correct parsed total"
     write_csv(folder / "counts.csv", columns.split(), rows)
+    from tests.support.factories import command  # needs Django, which a release's record lacks
+
     command("import_audit", "a", folder / "counts.csv")
