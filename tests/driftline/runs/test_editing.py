@@ -132,6 +132,18 @@ def test_a_renamed_model_keeps_its_series_and_sends_no_alert_again(load, alerts,
     assert [asked.base.model for asked in questions_asked(study())] == ["omega"]
 
 
+def test_a_new_name_starts_its_own_series_after_a_load_with_neither(load):
+    load(entry("alpha"))
+    collect(1)
+    with pytest.raises(UserError, match="once with neither of them"):
+        load(entry("omega"))
+    load()
+    load(entry("omega"))
+    collect(2)
+    series = Response.objects.values_list("wave__number", "model__name")
+    assert set(series) == {(1, "alpha"), (2, "omega")}
+
+
 def test_an_amendment_under_the_old_name_still_parts_the_waves(load):
     load(entry("alpha"))
     collect(1)
