@@ -89,7 +89,14 @@ def _closed_waves(study: Study, rows: Rows, filled: Rows, what: str, amend: str)
                 touched |= waves
                 if part is rows and table in (Wave, Response, Task, Rating, Consensus):
                     rated |= waves
-    if kept := [wave for wave in frozen if wave.pk in rated]:
+    kept = [wave for wave in frozen if wave.pk in rated]
+    if void := [wave for wave in kept if wave.voided_at]:
+        raise UserError(
+            f"Rows of {what} stay on record in {comma_list(void)}, where they count for nothing. "
+            "So neither it nor an earlier import can be taken back. To take out another wave, "
+            "void that too."
+        )
+    if kept:
         raise UserError(
             f"A wave that is closed to ratings rests on {what}, so it stays: {comma_list(kept)}. "
             f"{_VOID_INSTEAD}"

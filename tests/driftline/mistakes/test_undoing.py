@@ -131,6 +131,12 @@ def test_a_closed_wave_keeps_its_ratings_and_loses_scores_only_by_amendment(brin
     assert_refused(lambda: undo("--amend", "Why not"), "closed to ratings .* week 1, week 2")
 
 
+def test_a_void_wave_keeps_its_import_and_is_not_sent_to_be_voided_again(bring, undo):
+    bring("ratings", *FILES["ratings"])
+    command("void_wave", "weekly", "--week", 2, "--reason", "Wrong file", "--yes")
+    assert_refused(undo, "stay on record in void wave 2, where they count for nothing")
+
+
 def test_what_run_wave_collected_since_stays(bring, undo, service):
     study_of(service.spec("a"), prompts=2)
     bring("scores", "1,a,latency,p0,2.5")
