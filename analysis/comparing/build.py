@@ -15,6 +15,10 @@ from evaluation.common.errors import UserError
 from evaluation.common.text import comma_list
 
 MOST_PROMPTS = 10
+NO_QUALITY = (
+    "Nothing here measures whether an answer is good. That takes references in the bank, "
+    "a judge, or people (--ask)."
+)
 
 
 def weeks_by_model(inputs: Inputs) -> dict[str, set[int]]:
@@ -58,10 +62,7 @@ def build_comparison(
     notes += [f"No verdict on {m['label']}: {m['doubt']}." for m in measures if m["doubt"]]
     people = outcome_for(question, inputs.side_by_side)
     if not people and not verdicts.tells_quality(measures):
-        notes.append(
-            "Nothing here measures whether an answer is good. That takes references in the bank, "
-            "a judge, or people (--ask)."
-        )
+        notes.append(NO_QUALITY)
     leading = verdicts.deciding(measures)[0]
     return {
         "study": inputs.study,

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import replace
 
-from analysis.comparing.build import build_comparison, weeks_by_model
+from analysis.comparing.build import NO_QUALITY, build_comparison, weeks_by_model
 from analysis.comparing.people import outcome_for, still_open
 from analysis.comparing.question import Question, check_asking, find_side
 from analysis.json_types import Entry
@@ -40,6 +40,8 @@ def compare_sides(
         if ended != inputs.side_by_side:
             result = build_comparison(replace(inputs, side_by_side=ended), question)
     result["people"] = result["people"] or _being_judged(study, question)
+    if result["people"]:  # they have been asked already
+        result["notes"] = [note for note in result["notes"] if note != NO_QUALITY]
     if question not in questions_asked(study):
         study.comparisons_made.create(question=json.dumps(question.as_json()))
     return result

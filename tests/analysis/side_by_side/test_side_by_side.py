@@ -194,7 +194,10 @@ def test_compare_asks_once_in_either_order_and_peoples_verdict_stands():
     study = changed_study()
     assert (before := compared("a@1", "a@2"))["people"] is None
     assert before["verdict"] == "different"  # in length
-    assert "invite_rater weekly" in command("compare", "weekly", "a@1", "a@2", "--ask")
+    assert "--ask" in before["notes"][-1]
+    said = command("compare", "weekly", "a@1", "a@2", "--ask")
+    assert "invite_rater weekly" in said
+    assert "--ask" not in said
     judge(rater := admit_rater(study, "one"))
     people = compared("a@2", "a@1", "--ask")["people"]
     assert (people["verdict"], people["pairs"], people["preference"]) == ("undecided", 1, 1)
