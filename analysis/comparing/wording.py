@@ -61,6 +61,8 @@ def figure(measure: Entry, key: str, row: Entry | None = None) -> str:
     value = (row or measure)[key]
     sign = "+" if key in ("difference", "low", "high", "panel_shift") else ""
     if measure["rate"]:
+        if key in ("low", "high"):  # a t interval on few prompts can pass what is possible
+            value = min(max(value, -1), 1)
         return f"{100 * value:{sign}z.1f}" + "%" * (key in ("base", "candidate"))
     width = measure["high"] - measure["low"] or abs(measure["difference"]) or 10
     return f"{value:{sign}z,.{min(6, max(0, 1 - floor(log10(width))))}f}"

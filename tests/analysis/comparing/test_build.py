@@ -157,6 +157,22 @@ def test_an_interval_beside_zero_that_decides_nothing_is_explained():
     assert "The interval leaves out zero for right" in written(result)
 
 
+def test_a_shares_interval_is_printed_within_what_a_share_can_move():
+    base, candidate = [1.0, 0.0, 1.0], [0.0, 1.0, 1.0]
+    rows = [
+        unit(side, n) | {"measure": "right", "value": value, "lower_is_better": False}
+        for side, values in zip(MODELS, (base, candidate), strict=True)
+        for n, value in enumerate(values)
+    ]
+    result = compared(imported_scores=rows)
+    (measure,) = result["measures"]
+
+    assert (measure["low"], measure["high"]) == pytest.approx(
+        stats.ttest_rel(candidate, base).confidence_interval()
+    )
+    assert "(-100.0 to +100.0)" in written(result).replace("−", "-")
+
+
 def test_three_full_marks_on_each_side_do_not_make_them_the_same():
     ratings = rated(MODELS[0], [5] * 3) + rated(MODELS[1], [5] * 3)
 
