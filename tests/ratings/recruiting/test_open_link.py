@@ -65,6 +65,7 @@ def test_one_person_is_one_rater_and_their_id_admits_nobody_else(link):
     assert other.get("/api/v1/tasks/next/").status_code == 401
     theirs = arrive(link, "p2").work(limit=1)[0]
     assert "This study is full" in other.agree(link, "p3").text
+    assert "a link for this device" in other.get(link.path + "?PROLIFIC_PID=p1").text
     assert "<h1>Instructions" in visitor.agree(link, "p1").text
     assert Rater.objects.count() == 2
     assert visitor.get(f"/api/v1/tasks/{theirs.public_id}/").status_code == 404
