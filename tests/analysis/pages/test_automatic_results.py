@@ -115,7 +115,9 @@ def test_the_evidence_quotes_nothing_of_a_week_that_is_being_rated(lead):
     study = make_study(prompts=PROMPTS, models=["a", "b"])
     enrol(study, "rater-1")
     open_for_rating(collect(study))
+    assert "Automatic measures are shown" not in text(lead)
     refresh(study)
+    assert "Automatic measures are shown" in text(lead)
     page = text(lead, evidence(lead))
     assert "The answers of week 2 stay hidden" in page
     assert not re.search("lyon|go away", page + text(lead), re.I)
