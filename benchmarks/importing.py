@@ -24,6 +24,8 @@ TABLES = (
     "evaluation_response", "ratings_rater", "ratings_task", "ratings_rating",
 )  # fmt: skip
 DATABASE = "driftline.sqlite3"
+STORED = """SELECT count(*) FROM ratings_task JOIN ratings_rater ON ratings_rater.id = rater_id
+    JOIN evaluation_study ON evaluation_study.id = study_id WHERE evaluation_study.name = ?"""
 
 
 def bare_seconds(source: Site, empty: Site) -> float:
@@ -65,9 +67,15 @@ def waiting_rows(tables: dict[int, Path]) -> Iterator[Row]:
                 assert status == 200
                 waits.append(time.monotonic() - started)
                 time.sleep(0.2)
-            assert run.returncode == 0
-            measure = f"A rater's longest wait while {size:,} are imported"
-            yield Row(measure, f"{max(waits):.1f} s", "at most 5 s", max(waits) <= 5)
+            with closing(sqlite3.connect(site.home / DATABASE)) as database:
+                (stored,) = database.execute(STORED, [table.stem]).fetchone()
+            assert (run.returncode, stored) in ((0, size), (1, 0))
+            yield Row(
+                f"A rater's longest wait while {size:,} are imported",
+                f"{max(waits):.1f} s; the import {'is stored' if stored else 'gives way'}",
+                "at most 5 s",
+                max(waits) <= 5,
+            )
 
 
 def rows() -> Iterator[Row]:

@@ -5,14 +5,15 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from django.apps import apps
-from django.db import transaction
 
 from analysis.models import Alert, Result
 from evaluation.common.errors import UserError
 from evaluation.models import Study
+from evaluation.storage.giving_way import giving_way
 from evaluation.storage.locks import only_run
 from evaluation.studies.command_line import StudyCommand
 
@@ -40,16 +41,17 @@ class ChangeCommand(StudyCommand):
         with ExitStack() as held:
             for command in ("run_wave", "run_pilot", "run_canary"):
                 held.enter_context(only_run(command, self.study.name))
-            held.enter_context(transaction.atomic())
-            study = Study.objects.select_for_update().get(pk=self.study.pk)
-            _refuse_queued(list(study.waves.select_for_update().values_list("pk", flat=True)))
-            change = self.plan(study, **options)
-            if change.preview != shown.preview and not options["yes"]:
-                raise UserError(
-                    f"{study} has changed meanwhile, so nothing was done. Run it again."
-                )
-            change.make()
+            change = giving_way(partial(self._make, shown, options), self.note)
         self.say(change.done)
+
+    def _make(self, shown: Change, options: dict[str, Any]) -> Change:
+        study = Study.objects.select_for_update().get(pk=self.study.pk)
+        _refuse_queued(list(study.waves.select_for_update().values_list("pk", flat=True)))
+        change = self.plan(study, **options)
+        if change.preview != shown.preview and not options["yes"]:
+            raise UserError(f"{study} has changed meanwhile, so nothing was done. Run it again.")
+        change.make()
+        return change
 
 
 def forget_results(study: Study, weeks: Collection[int]) -> None:

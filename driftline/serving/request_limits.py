@@ -7,6 +7,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from rest_framework.throttling import UserRateThrottle
 
+from evaluation.storage.giving_way import waiting_as_site
 from evaluation.storage.waiting import is_busy
 
 
@@ -35,7 +36,8 @@ class RequestLimits:
         length, most = request.META.get("CONTENT_LENGTH") or "0", settings.MAX_REQUEST_BYTES
         if length.isdecimal() and int(length) > most:
             return _refusal(request, 413, f"A request may hold {most // 2**10:,} KB at most.")
-        return self.get_response(request)
+        with waiting_as_site():
+            return self.get_response(request)
 
     def process_view(self, request: Any, view: object, *_: object) -> HttpResponse | None:
         # The API applies the throttle itself, once it has read the caller's token.

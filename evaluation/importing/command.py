@@ -6,8 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from django.contrib.auth import get_user_model
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils import timezone
 
 from evaluation.common import cli
@@ -21,6 +20,7 @@ from evaluation.importing.outcome import Outcome
 from evaluation.importing.record import recording
 from evaluation.importing.studies import Scale
 from evaluation.models import Study
+from evaluation.storage.giving_way import giving_way
 from evaluation.studies.advice import Advice, by_command
 from evaluation.studies.preregistration import guarding_plan
 from evaluation.tables import Table, read_table
@@ -35,7 +35,6 @@ PREVIEW_ROWS = 3
 
 class ImportCommand(cli.Command):
     row_type: type
-    brief_rows = 25_000  # so many are stored in about 3 s, for which SQLite takes no other write
     brings_ratings = False
     takes_wave = True  # whether run_wave can no longer collect a wave that it adds
     sets_rating = True  # whether it takes --scale and --primary
@@ -85,25 +84,11 @@ class ImportCommand(cli.Command):
         )
         for note in table.notes():
             self.note(note)
-        if len(table.rows) > self.brief_rows and _may_hold_up_raters():
-            self.note(
-                f"Storing over {self.brief_rows:,} rows at once can keep raters waiting for more "
-                "than 5 s. They lose nothing. To spare them, split such a file by week."
-            )
         if self.takes_wave:
             warning = imported_weeks_warning(name, {row.week for row in table.rows}, timezone.now())
             self.warn_first(warning, ask=not (dry_run or options["yes"]))
-        with transaction.atomic():
-            is_new = not Study.objects.filter(name=name).exists()
-            reason, source = options["amend"], Path(options["file"]).name
-            with guarding_plan(name, reason), recording(name, source) as records:
-                outcome = self.store(name, table, simulated=options["simulated"], **given)
-            for record in records:
-                if change := amend_closed_waves(record, reason):
-                    outcome.notes.append(_amendment_note(change, reason, dry_run=dry_run))
-            study = Study.objects.get(name=name)
-            # A dry run does all the work and undoes it, so it finds what the real run would.
-            transaction.set_rollback(dry_run)
+        work = partial(self._record, name, table, given, options)
+        study, outcome, is_new = giving_way(work, self.note, ", or split the file by week")
         for note in outcome.notes:
             self.note(note)
         self.say(f"Read {counted(len(table.rows), 'row')} from {table.source}.")
@@ -111,6 +96,21 @@ class ImportCommand(cli.Command):
             self.say(preview(table))
         rated = self.brings_ratings or bool(given.get("scale") or given.get("primary"))
         self._summarize(study, outcome, is_new=is_new, dry_run=dry_run, rated=rated)
+
+    def _record(
+        self, name: str, table: Table[Any], given: dict[str, Any], options: dict[str, Any]
+    ) -> tuple[Study, Outcome, bool]:
+        is_new = not Study.objects.filter(name=name).exists()
+        reason, source, dry_run = options["amend"], Path(options["file"]).name, options["dry_run"]
+        with guarding_plan(name, reason), recording(name, source) as records:
+            outcome = self.store(name, table, simulated=options["simulated"], **given)
+        for record in records:
+            if change := amend_closed_waves(record, reason):
+                outcome.notes.append(_amendment_note(change, reason, dry_run=dry_run))
+        study = Study.objects.get(name=name)
+        # A dry run does all the work and undoes it, so it finds what the real run would.
+        transaction.set_rollback(dry_run)
+        return study, outcome, is_new
 
     def _open(self, path: Path, layout: Layout) -> Grid:
         notes: list[str] = []
@@ -151,10 +151,6 @@ def _amendment_note(change: str, reason: str, *, dry_run: bool) -> str:
     verb = "Would record" if dry_run else "Recorded"
     advice = ' An import with --amend "REASON" records your reason too.' * (not reason.strip())
     return f"{verb} as an amendment: {change}.{advice}"
-
-
-def _may_hold_up_raters() -> bool:
-    return connection.vendor == "sqlite" and get_user_model().objects.exists()
 
 
 def add_table_options(parser: ArgumentParser) -> None:

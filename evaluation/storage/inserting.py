@@ -44,8 +44,9 @@ def _into_sqlite(cursor: Any, table: str, columns: str, rows: list[Values], same
     step = min(ROWS_AT_A_TIME, most // (1 + len(rows[0])))
     for start in range(0, len(rows), step):
         some = rows[start : start + step]
+        # OR FAIL leaves undoing to the transaction, so that no statement copies the pages first.
         cursor.execute(
-            f'INSERT INTO "{table}" ({columns}) SELECT *{", %s" * len(same)} '
+            f'INSERT OR FAIL INTO "{table}" ({columns}) SELECT *{", %s" * len(same)} '
             f"FROM (VALUES {', '.join([marks] * len(some))})",
             [*same, *chain(*((pk, *row) for pk, row in enumerate(some, first + start)))],
         )

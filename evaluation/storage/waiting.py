@@ -23,17 +23,20 @@ def _code(error: BaseException) -> int:
 
 
 class _Retry:
-    def __init__(self, note: Callable[[str], None]) -> None:
-        self._note = note
+    def __init__(self, note: Callable[[str], None], after: float, most: float) -> None:
+        self._note, self._after, self._most = note, after, most
 
     def __call__(self, execute: Any, sql: str, params: Any, many: bool, context: Any) -> Any:
-        note_at = time.monotonic() + QUIET_SECONDS
+        started = time.monotonic()
+        note_at = started + self._after
         while True:
             try:
                 return execute(sql, params, many, context)
             except OperationalError as error:
                 # Only BEGIN or a lone statement, which did nothing and rests on no earlier read.
                 if _code(error) != sqlite3.SQLITE_BUSY or many or connection.in_atomic_block:
+                    raise
+                if time.monotonic() - started >= self._most:
                     raise
             if time.monotonic() >= note_at:
                 self._note(f"{BUSY} Waiting until it is done.")
@@ -42,8 +45,13 @@ class _Retry:
 
 
 @contextmanager
-def waiting_for_writers(note: Callable[[str], None]) -> Iterator[None]:
-    """In this block and thread, a locked database is no error. PostgreSQL waits by itself."""
+def waiting_for_writers(
+    note: Callable[[str], None], *, after: float | None = None, forever: bool = True
+) -> Iterator[None]:
+    """In this block and thread, wait for a locked database, and say so `after` some seconds.
+
+    Unless `forever`, the connection's own timeout still ends the wait. PostgreSQL waits by itself.
+    """
     if connection.vendor != "sqlite" or any(
         isinstance(wrapper, _Retry) for wrapper in connection.execute_wrappers
     ):
@@ -53,8 +61,9 @@ def waiting_for_writers(note: Callable[[str], None]) -> Iterator[None]:
     opened = connection.connection
     (usual,) = opened.execute("PRAGMA busy_timeout").fetchone()
     opened.execute(f"PRAGMA busy_timeout = {TRY_MILLISECONDS}")
+    retry = _Retry(note, after or QUIET_SECONDS, float("inf") if forever else usual / 1000)
     try:
-        with connection.execute_wrapper(_Retry(note)):
+        with connection.execute_wrapper(retry):
             yield
     finally:
         if connection.connection is opened:

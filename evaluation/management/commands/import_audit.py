@@ -1,5 +1,6 @@
 import shlex
 from argparse import ArgumentParser
+from collections import Counter
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from evaluation.common import cli
 from evaluation.common.errors import UserError
 from evaluation.common.text import counted
 from evaluation.importing.command import add_table_options, parse_renames, preview
+from evaluation.storage.giving_way import giving_way
 from evaluation.tables import Table
 
 
@@ -45,9 +47,13 @@ class Command(cli.Command):
                 "Those flags are for lm-evaluation-harness. A table has columns for them."
             )
         tables = self._read(paths, given, options)
-        with transaction.atomic():
+
+        def store() -> Counter[str]:
             added = import_results(name, tables, simulated=options["simulated"])
             transaction.set_rollback(dry_run)
+            return added
+
+        added = giving_way(store, self.note, ", or import fewer files at a time")
         for table in tables:
             for note in table.notes():
                 self.note(note)

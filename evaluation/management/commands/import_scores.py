@@ -14,7 +14,6 @@ class Command(ImportCommand):
         "value. A row with no prompt_id is the total of one run. Also reads the logs of "
         "promptfoo and Inspect."
     )
-    brief_rows = 100_000
     row_type = ScoreRow
     log_rows = staticmethod(score_rows)
     takes_wave = False

@@ -18,7 +18,6 @@ class Command(ImportCommand):
         "from a sheet with a column for each rater or criterion, "
         "or from Label Studio's JSON export."
     )
-    brief_rows = 100_000
     brings_ratings = True
     row_type = RatingRow
     _numbered_raters: set[str]  # those of the file who may be namesakes of the study's
