@@ -30,7 +30,7 @@ def waiting_as_site() -> AbstractContextManager[None]:
 
 
 def giving_way(work: Callable[[], T], note: Callable[[str], None], advice: str = "") -> T:
-    """Do the work in one transaction. It may be started several times, and is stored once."""
+    """Do the work in one transaction. It may start several times, so it loads what it changes."""
     for pause in (*PAUSE_SECONDS, None):
         with suppress(_RaterWaits), transaction.atomic(), _watched():
             return work()

@@ -1,8 +1,10 @@
 from argparse import ArgumentParser
+from functools import partial
 from typing import Any
 
 from django.conf import settings
 
+from evaluation.storage.giving_way import giving_way
 from evaluation.studies.command_line import StudyCommand
 from ratings.access.invitations import admit_rater
 from ratings.access.links import new_link
@@ -22,7 +24,8 @@ class Command(StudyCommand):
         )
 
     def run(self, **options: Any) -> None:
-        rater = admit_rater(self.study, options["name"], simulated=options["simulated"])
+        admit = partial(admit_rater, self.study, options["name"], simulated=options["simulated"])
+        rater = giving_way(admit, self.note)
         if options["token"]:
             self.say(issue_token(rater))
             terms = "The token is shown only now"

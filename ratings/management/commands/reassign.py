@@ -1,7 +1,9 @@
 from argparse import ArgumentParser
+from functools import partial
 from typing import Any
 
 from evaluation.common.text import counted
+from evaluation.storage.giving_way import giving_way
 from evaluation.studies.command_line import StudyCommand, command_line
 from ratings.access.invitations import find_rater
 from ratings.assignment.reassigning import Reassigned, reassign, take_back
@@ -21,13 +23,13 @@ class Command(StudyCommand):
     def run(self, **options: Any) -> None:
         rater = find_rater(self.study, options["name"])
         if options["undo"]:
-            weeks = take_back(rater, week=options["week"])
+            weeks = giving_way(partial(take_back, rater, week=options["week"]), self.note)
             names = self.study.wave_names
             lines = [f"{names.title(week)}: {rater.name} is no longer excused." for week in weeks]
             self.say("\n".join(lines) or f"{rater.name} was not excused. Nothing was changed.")
             return
         to = None if options["to"] is None else find_rater(self.study, options["to"])
-        moves = reassign(rater, to=to, week=options["week"])
+        moves = giving_way(partial(reassign, rater, to=to, week=options["week"]), self.note)
         if not moves:
             self.say(f"{rater.name} has no unrated task. Nothing was changed.")
             return

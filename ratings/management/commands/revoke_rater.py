@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from evaluation.storage.giving_way import giving_way
 from evaluation.studies.command_line import StudyCommand, command_line
 from ratings.access.invitations import find_rater, revoke_rater
 
@@ -13,7 +14,7 @@ class Command(StudyCommand):
 
     def run(self, **options: Any) -> None:
         rater = find_rater(self.study, options["name"])
-        if not revoke_rater(rater):
+        if not giving_way(lambda: revoke_rater(self.study.raters.get(pk=rater.pk)), self.note):
             self.say(f"The access of {rater.name} had already ended. Nothing was changed.")
             return
         self.say(f"The access of {rater.name} ({rater}) has ended. Their ratings stay.")

@@ -15,6 +15,7 @@ from evaluation.models import Study
 from evaluation.storage import giving_way, waiting
 from ratings.models import Rating
 from tests.support.api import GOOD, Api, open_wave
+from tests.support.factories import command
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.postgres_too]
 TABLE = "week,model,prompt_id,rater,score\n9,m,p,imported,3\n"
@@ -92,6 +93,15 @@ def test_taking_back_an_import_lets_the_rater_go_first(api, tmp_path):
     study = Study.objects.get()
     import_one(tmp_path, study)
     with saving_during(api, 'DELETE FROM "ratings_rating"', times=1):
-        call_command("undo_import", study.name, yes=True, stdout=StringIO(), stderr=StringIO())
+        command("undo_import", study.name, "--yes")
     assert Rating.objects.get().scores == dict.fromkeys(GOOD, 0)
     assert (study.waves.count(), study.imports.count()) == (1, 0)
+
+
+def test_a_revocation_that_gave_way_is_still_made(api):
+    study = Study.objects.get()
+    command("invite_rater", study.name, "leaver")
+    with saving_during(api, 'UPDATE "ratings_rater" SET "revoked_at"', times=1):
+        said = command("revoke_rater", study.name, "leaver")
+    assert "has ended" in said
+    assert study.raters.get(name="leaver").revoked_at
