@@ -1,7 +1,9 @@
 """From stored ratings to the document, its stored copy and the command."""
 
 import json
+import re
 
+import pandas as pd
 import pytest
 from django.core.management import CommandError
 from pytest import approx
@@ -158,4 +160,7 @@ def test_a_public_study_of_one_week(shared, name, alphas):
     fits = [document["mixed_models"]["full"], *document["secondary"]]
     assert len(fits) == len(found)
     assert all(1 < row["mean"] < 6 and row["low"] < row["high"] for f in fits for row in f["means"])
-    assert "With one wave" in render(document)
+    rows = pd.read_csv(shared / "public" / name / "ratings.csv")
+    primary = next(iter(alphas))
+    best = rows[rows.criterion == primary].groupby("model").score.mean().idxmax()
+    assert re.search(rf"On {primary}, {best} (ranks first|is better than every)", render(document))

@@ -67,6 +67,7 @@ def test_the_report_and_s6_list_it_and_the_pages_open(two_full_waves, tmp_path, 
         (path,) = tmp_path.glob(pattern)
         assert "Wrong system prompt" in path.read_text(encoding="utf-8")
     command("verify_supplement", tmp_path / "supplement")
+    command("analyze", "weekly")
     client.post(invite_lead("lee"))
     page = pages.text(client)
     assert "eek 1" in page
