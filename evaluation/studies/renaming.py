@@ -84,7 +84,7 @@ def _renamed(study: Study, spec: ModelSpec, name: str) -> ModelSpec:
 
 
 def check_new_names(study: Study, plan: StudyPlan) -> list[str]:
-    """Refuse a new name for an unchanged entry. Returns warnings of others that may be renames."""
+    """Refuse a name that was given up. Returns warnings of new names that may be renames."""
     present, entries, warnings = study.present_names(), last_entries(study), []
     loaded, in_file = ({spec.name for spec in d.models} for d in (study.design, plan.design))
     gone = [
@@ -101,13 +101,6 @@ def check_new_names(study: Study, plan: StudyPlan) -> list[str]:
                 f"file, or take the old name back with {_flags(now, spec.name)}."
             )
         for old in filter(entries.__contains__, gone):
-            is_same = setup_of(_renamed(study, entries[old], spec.name)) == setup_of(spec)
-            if is_same and old in loaded:
-                raise UserError(
-                    f"{spec.name!r} has the same settings as {old!r}, which has left the file. "
-                    f"To keep its series under the new name, add {_flags(old, spec.name)}. For a "
-                    "series of its own, load the file once with neither of them."
-                )
             if old in loaded or entries[old].model == spec.model:
                 warnings.append(
                     f"Warning: {spec.name!r} starts a series of its own. If it is {old!r} under "

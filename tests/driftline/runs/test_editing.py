@@ -116,8 +116,6 @@ def test_a_renamed_model_keeps_its_series_and_sends_no_alert_again(load, alerts,
     collect(2, lambda prompt: 0)
     alert()
     driftline.compare("weekly", "alpha@1", "alpha@2")
-    with pytest.raises(UserError, match="add --rename alpha omega --amend"):
-        load(entry("omega"))
     with pytest.raises(UserError, match="model alpha: renamed to omega"):
         load(entry("omega"), renames=RENAME["renames"])
     for _ in range(2):
@@ -132,13 +130,12 @@ def test_a_renamed_model_keeps_its_series_and_sends_no_alert_again(load, alerts,
     assert [asked.base.model for asked in questions_asked(study())] == ["omega"]
 
 
-def test_a_new_name_starts_its_own_series_after_a_load_with_neither(load):
+def test_a_new_name_starts_its_own_series_with_a_warning(load):
     load(entry("alpha"))
     collect(1)
-    with pytest.raises(UserError, match="once with neither of them"):
-        load(entry("omega"))
-    load()
-    load(entry("omega"))
+    said = "\n".join(load(entry("omega")))
+    assert "'omega' starts a series of its own" in said
+    assert "--rename alpha omega --amend" in said
     collect(2)
     series = Response.objects.values_list("wave__number", "model__name")
     assert set(series) == {(1, "alpha"), (2, "omega")}
