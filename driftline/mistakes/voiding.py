@@ -57,6 +57,11 @@ def plan_voiding(study: Study, week: int, reason: str) -> Change:
         "raters' queues, and the report lists it with your reason.",
         *(f"  {counted(number, noun)}" for noun, rows in held.items() if (number := rows.count())),
     ]
+    if wave.imported:
+        preview.append(
+            "Its import can then no longer be taken back. To remove a wrong file without a "
+            "trace, use undo_import instead."
+        )
     if amends:
         why = "It changes a closed wave" if closed else "The study is preregistered"
         preview.append(f"{why}, so this is recorded as an amendment.")

@@ -106,3 +106,10 @@ def test_it_needs_a_wave_a_reason_and_a_yes():
         with pytest.raises(CommandError, match=error):
             command("void_wave", "weekly", "--week", *options)
     assert study.waves.weekly().count() == 1
+
+
+@pytest.mark.parametrize("imported", [True, False])
+def test_only_an_imported_wave_points_to_undo_import(imported):
+    make_wave(make_study())
+    Wave.objects.update(imported=imported)
+    assert ("use undo_import instead" in void(1)) == imported
