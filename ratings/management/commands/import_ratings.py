@@ -4,12 +4,15 @@ from typing import Any
 from evaluation.common.errors import UserError
 from evaluation.importing.command import ImportCommand
 from evaluation.importing.outcome import Outcome
+from evaluation.models import Study
 from evaluation.tables import Table
 from evaluation.tables.grid import Grid
 from evaluation.tables.layout import Layout
 from ratings.importing import label_studio, one_round, wide
 from ratings.importing.numbered_raters import refuse_doubtful_raters
 from ratings.importing.table import RatingRow, import_ratings
+
+ENOUGH_FOR_A_ZERO = 50  # scores, among which a scale from 0 would likely show one
 
 
 class Command(ImportCommand):
@@ -65,7 +68,17 @@ class Command(ImportCommand):
     def store(self, name: str, table: Table[RatingRow], **options: Any) -> Outcome:
         refuse_doubtful_raters(name, table.rows, self._numbered_raters)
         doubtful = self._week_assumed and one_round.has_a_round(name)
+        is_guessed = not (options["scale"] or Study.objects.filter(name=name).exists())
         outcome = import_ratings(name, table, **options)
+        if (
+            is_guessed
+            and len(table.rows) >= ENOUGH_FOR_A_ZERO
+            and all(row.score != 0 for row in table.rows)
+        ):
+            outcome.notes.append(
+                "No score is 0, and the scale is taken to be 0-5. If it is another, give it with "
+                "--scale, as in --scale 1-5; undo_import takes a stored import back first."
+            )
         if doubtful and any(outcome.added.values()):  # the same file again does no harm
             raise one_round.week_needed(name)
         return outcome

@@ -143,3 +143,14 @@ def test_simulated_rows_mark_their_rater_and_the_study(load):
     assert list(raters) == [("R02", False), ("R10", True)]
     load("2,a,q,script,4", options=["--simulated"])
     assert Rater.objects.get(name="script").simulated
+
+
+@pytest.mark.parametrize(
+    ("lowest", "options", "is_doubted"),
+    [(1, [], True), (0, [], False), (1, ["--scale=0-5"], False)],
+)
+def test_a_scale_that_nobody_gave_is_doubted_if_no_score_is_0(
+    load, capsys, lowest, options, is_doubted
+):
+    load(*(f"1,a,q{n},r,{lowest + n % 5}" for n in range(50)), options=options)
+    assert ("give it with --scale" in capsys.readouterr().err) == is_doubted
