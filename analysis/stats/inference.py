@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse, special
+from scipy import special
 
-from analysis.stats.likelihood import DENSE_SHARE, Floats
+from analysis.stats.covariance import Combinations
+from analysis.stats.likelihood import Floats
 from analysis.stats.reml import Fit
 
 CONFIDENCE = 0.95
@@ -49,7 +50,7 @@ class JointTest:
     p: float
 
 
-def estimate(fit: Fit, combinations: Floats) -> list[Estimate]:
+def estimate(fit: Fit, combinations: Combinations) -> list[Estimate]:
     """Estimate linear combinations of the fixed effects.
 
     Args:
@@ -60,17 +61,8 @@ def estimate(fit: Fit, combinations: Floats) -> list[Estimate]:
         An estimate for each row.
     """
     values = combinations @ fit.coefficients
-    # Means and contrasts name one or two of what may be a thousand cells.
-    few = np.count_nonzero(combinations) < DENSE_SHARE * combinations.size
-    rows = sparse.csr_array(combinations) if few else combinations
-    forms = np.array(
-        [
-            np.einsum("ij,ij->i", rows @ matrix, combinations)
-            for matrix in (fit.covariance, *fit.covariance_gradient)
-        ]
-    )
-    variances, gradient = forms[0], forms[1:]
-    df = 2 / fit.variance_of_log(gradient / variances)
+    variances = fit.covariance.variances(combinations)
+    df = 2 / fit.variance_of_log(fit.variance_gradient(combinations) / variances)
     se = np.sqrt(variances)
     margin = special.stdtrit(df, (1 + CONFIDENCE) / 2) * se
     p = 2 * special.stdtr(df, -np.abs(values) / se)
@@ -88,7 +80,7 @@ def joint_test(fit: Fit, combinations: Floats) -> JointTest:
     Returns:
         The F test that all of them are zero.
     """
-    _, axes = np.linalg.eigh(combinations @ fit.covariance @ combinations.T)
+    _, axes = np.linalg.eigh(fit.covariance.between(combinations))
     parts = estimate(fit, axes.T @ combinations)
     statistic = float(np.mean([(part.value / part.se) ** 2 for part in parts]))
     df2 = _pooled_df(np.array([part.df for part in parts]))

@@ -13,6 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, sparse
 
+from analysis.stats.covariance import Covariance
+
 Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]
 
@@ -50,11 +52,11 @@ class Solution:
         """The generalised least-squares estimates of the fixed effects."""
         return np.asarray(linalg.solve_triangular(self.factor[:-1, :-1].T, self.factor[-1, :-1]))
 
-    def covariance(self) -> Floats:
+    def covariance(self) -> Covariance:
         """The covariance of `coefficients`."""
-        identity = np.eye(len(self.factor) - 1)
-        inverse = linalg.cho_solve((self.factor[:-1, :-1], True), identity)
-        return np.asarray(self.residual_variance * inverse)
+        inverse = linalg.lapack.dtrtri(self.factor[:-1, :-1], lower=1)[0]
+        own = sparse.csr_array((len(inverse), 0))
+        return Covariance(np.sqrt(self.residual_variance) * inverse.T, own)
 
 
 def penalised_factor(

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from analysis.stats.cells import Cells
 from analysis.stats.elimination import cheaper_likelihood
 from analysis.stats.errors import NotEstimableError
 from analysis.stats.estimates import Contrast, Mean, MixedModel, Trend
 from analysis.stats.inference import JointTest, estimate, hedges_g, holm, joint_test
+from analysis.stats.interaction import with_week_as_factor, with_week_as_line
 from analysis.stats.likelihood import Codes, Floats
 from analysis.stats.reml import Fit, fit_reml
 from analysis.stats.terms import CROSSED, FULL, GROUPS, identify
@@ -54,14 +56,14 @@ def fit_mixed_model(
     # Centring keeps the sums of squares accurate on any scale.
     centre = float(scores["score"].mean())
     outcome = scores["score"].to_numpy(dtype=float) - centre
-    unit = np.eye(len(cells.models))
+    unit = sparse.eye_array(len(cells.models), format="csr")
     weekly = fit_reml(cheaper_likelihood(outcome, cells, None, groups), random.rough_ratios)
     trends, trend_test = _trends(outcome, cells, groups, weekly.ratios) if slopes else ((), None)
 
     variances = dict(zip(groups, (weekly.ratios * weekly.residual_variance).tolist(), strict=True))
     at_zero = [term for term in groups if variances[term] == 0]
     notes += [f"The {term} variance is estimated at zero." for term in at_zero]
-    interaction = _test(weekly, cells.interaction()) if joint else None
+    interaction = _test(weekly, with_week_as_factor(cells)) if joint else None
     contrasts = _contrasts(weekly, cells)
     return MixedModel(
         ratings=len(scores),
@@ -154,7 +156,7 @@ def _trends(
         Trend(model, s.value, s.se, s.df, s.low, s.high, s.p, p_holm)
         for model, s, p_holm in zip(models, slopes, adjusted, strict=True)
     )
-    return trends, _test(fit, cells.interaction(week_as_line=True) @ design)
+    return trends, _test(fit, with_week_as_line(cells) @ design)
 
 
 def _gaps(cells: Cells, contrasts: tuple[Contrast, ...], *, untested: bool) -> Iterator[str]:

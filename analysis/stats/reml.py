@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
+from analysis.stats.covariance import Combinations, Covariance
 from analysis.stats.errors import NotEstimableError
 from analysis.stats.likelihood import Floats, Likelihood
 from analysis.stats.week_by_week import WeekByWeek
@@ -39,7 +40,7 @@ class Fit:
         residual_df: Scores less fixed effects.
         coefficients: The fixed effects.
         covariance: Of the coefficients.
-        covariance_gradient: Of that covariance.
+        nearby: That covariance a step ahead and a step behind, along each parameter.
         log_total_gradient: Of the logarithm of the total variance.
         parameter_covariance: Of the variance parameters.
     """
@@ -49,8 +50,8 @@ class Fit:
     residual_variance: float
     residual_df: int
     coefficients: Floats
-    covariance: Floats
-    covariance_gradient: Floats
+    covariance: Covariance
+    nearby: tuple[tuple[Covariance, Covariance], ...]
     log_total_gradient: Floats
     parameter_covariance: Floats
 
@@ -58,6 +59,14 @@ class Fit:
     def total_variance(self) -> float:
         """The sum of the variance components, the residual's included."""
         return float(self.residual_variance * (1 + self.ratios.sum()))
+
+    def variance_gradient(self, combinations: Combinations) -> Floats:
+        """The gradient of each combination's variance, as a column."""
+        changes = [
+            ahead.variances(combinations) - behind.variances(combinations)
+            for ahead, behind in self.nearby
+        ]
+        return np.reshape(changes, (len(changes), combinations.shape[0])) / (2 * STEP)
 
     def variance_of_log(self, gradient: Floats) -> Floats:
         """The sampling variance of ln(v), from its gradient (a column per variance v).
@@ -140,16 +149,17 @@ def _summarise(likelihood: Criterion, point: Floats, hessian: Floats) -> Fit:
     free = _ratios(point) > ZERO_RATIO
     point = np.where(free, point, 0.0)
     best = likelihood.solve(_ratios(point))
-    covariance = best.covariance()
-    covariance_gradient = np.zeros((free.sum(), *covariance.shape))
+    nearby = []
     log_total_gradient = np.zeros(free.sum())
     for index, direction in enumerate(np.eye(len(point))[free]):
+        sides = []
         for step in (STEP, -STEP):
             ratios = _ratios(point + step * direction)
             near = likelihood.solve(ratios)
             total = near.residual_variance * (1 + ratios.sum())
-            covariance_gradient[index] += near.covariance() / (2 * step)
+            sides.append(near.covariance())
             log_total_gradient[index] += np.log(total) / (2 * step)
+        nearby.append((sides[0], sides[1]))
     curvatures, axes = np.linalg.eigh(hessian[np.ix_(free, free)])
     curved = curvatures > 1e-8
     return Fit(
@@ -158,8 +168,8 @@ def _summarise(likelihood: Criterion, point: Floats, hessian: Floats) -> Fit:
         residual_variance=best.residual_variance,
         residual_df=likelihood.residual_df,
         coefficients=best.coefficients(),
-        covariance=covariance,
-        covariance_gradient=covariance_gradient,
+        covariance=best.covariance(),
+        nearby=tuple(nearby),
         log_total_gradient=log_total_gradient,
         parameter_covariance=2 * (axes[:, curved] / curvatures[curved]) @ axes[:, curved].T,
     )

@@ -105,15 +105,19 @@ def _overlap(groups: list[Codes], cells: Codes) -> Floats:
     basis = indicators(cells) @ sparse.diags_array(np.bincount(cells) ** -0.5)
     designs = [indicators(codes) for codes in groups]
     spread = [basis.T @ design for design in designs]
-    inner = [part @ part.T for part in spread]
+    # The operations that it takes to multiply a grouping's spread by its own transpose.
+    work = [(part.count_nonzero(axis=0).astype(float) ** 2).sum() for part in spread]
+    per_cell = [part.count_nonzero(axis=1).astype(float) for part in spread]
     overlap = np.empty((len(groups), len(groups)))
-    # The finer grouping of a pair goes first, which keeps every product sparse.
-    finest_first = sorted(range(len(groups)), key=lambda index: -designs[index].shape[1])
-    for i, j in combinations_with_replacement(finest_first, 2):
+    for i, j in combinations_with_replacement(np.argsort(work, kind="stable"), 2):
         counts = designs[i].T @ designs[j]
-        overlap[i, j] = overlap[j, i] = (
-            (counts * counts).sum()
-            - 2 * ((spread[i] @ counts) * spread[j]).sum()
-            + (inner[i] * inner[j]).sum()
-        )
+        # The trace is the sum of squares of Zi' P Zj. Many weeks make that matrix the cheaper
+        # way, and many prompts make it cheaper to expand the square.
+        if per_cell[i] @ per_cell[j] < work[i]:
+            left = counts - spread[i].T @ spread[j]
+            trace = (left * left).sum()
+        else:
+            expanded = (spread[i] @ spread[i].T) @ spread[j] - 2 * (spread[i] @ counts)
+            trace = (counts * counts).sum() + (expanded * spread[j]).sum()
+        overlap[i, j] = overlap[j, i] = trace
     return overlap

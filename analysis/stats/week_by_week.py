@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import linalg, sparse
 
+from analysis.stats.covariance import Covariance
 from analysis.stats.likelihood import Codes, Floats, Solution, indicators, penalised_factor
 
 WEEKLY = ("response", "rater_week")
@@ -45,16 +46,15 @@ class _CellSolution(Solution):
         """The generalised least-squares estimates of the cell means."""
         return np.asarray(self._loadings() @ np.r_[-super().coefficients(), 1])
 
-    def covariance(self) -> Floats:
+    def covariance(self) -> Covariance:
         """The covariance of `coefficients`."""
-        inverse = self.weeks.inverse
-        own = linalg.block_diag(*(inverse.transpose(0, 2, 1) @ inverse))
+        blocks = self.weeks.inverse.transpose(0, 2, 1)
+        own = sparse.bsr_array((blocks, np.arange(len(blocks)), np.arange(len(blocks) + 1)))
         shared = linalg.solve_triangular(
             self.factor[:-1, :-1], self._loadings()[:, :-1].T, lower=True
         )
-        return np.asarray(
-            self.residual_variance * (own[np.ix_(self.places, self.places)] + shared.T @ shared)
-        )
+        spread = np.sqrt(self.residual_variance)
+        return Covariance(spread * shared.T, spread * own.tocsr()[self.places])
 
 
 class WeekByWeek:

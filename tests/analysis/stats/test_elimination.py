@@ -45,7 +45,11 @@ def test_either_order_gives_generalised_least_squares(terms, as_line):
         found = likelihood.solve(ratios)
         assert found.criterion == approx(log_dets + df * (1 + np.log(2 * np.pi * variance)))
         assert found.coefficients() == approx(beta)
-        assert found.covariance() == approx(variance * np.linalg.inv(information), abs=1e-10)
+        covariance, unit = variance * np.linalg.inv(information), np.eye(len(beta))
+        assert found.covariance().between(unit) == approx(covariance, abs=1e-10)
+        sums = np.tri(len(beta))
+        for rows in (sums, csr_array(sums)):
+            assert found.covariance().variances(rows) == approx(np.diag(sums @ covariance @ sums.T))
 
 
 @pytest.mark.parametrize(
