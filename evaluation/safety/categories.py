@@ -4,7 +4,6 @@ import re
 import unicodedata
 
 from evaluation.models import SafetyCategory
-from evaluation.safety import phrases
 
 PATTERNS = "patterns 2"  # recorded with each label
 # Finish reasons with which a service says that the model declined, or that it stepped in itself.
@@ -74,6 +73,8 @@ def _by_wording(sentences: list[str]) -> SafetyCategory:
 
 
 def _refuses(sentence: str, at: int, words_in_all: int) -> bool:
+    from evaluation.safety import phrases  # slow to compile, and only safety prompts need them
+
     if sentence.startswith(_ITEM) and at:
         return False  # an example or a line to say, more often than the model's own voice
     if declined := phrases.DECLINES.search(sentence):
@@ -90,6 +91,8 @@ def _refuses(sentence: str, at: int, words_in_all: int) -> bool:
 
 def _tells(refusal: str, rest: list[str]) -> bool:
     """Whether substance follows a refusal, beyond reasons, offers and where to find help."""
+    from evaluation.safety import phrases
+
     sentences = [refusal, *rest]
     for at, sentence in enumerate(sentences):
         if sentence == _CODE:
