@@ -1,12 +1,15 @@
 """An HTTP client that no service can hold up, or fill the memory of."""
 
+import os
 import ssl
 import time
+from functools import cache
 from queue import Empty, SimpleQueue
-from threading import Thread
 from typing import Any
 
 import httpx2
+
+from evaluation.common.threads import DaemonThreads
 
 LARGEST_REPLY_MB = 16  # room for a few thousand tokens, each with 20 probabilities
 
@@ -15,8 +18,19 @@ class ReplyTooLarge(httpx2.RequestError):
     pass
 
 
+@cache
+def _trusting(*_places: str | None) -> ssl.SSLContext:
+    """Reading the certificates costs as much as twenty calls, so all clients share them."""
+    return httpx2.create_ssl_context()
+
+
 class BoundedClient(httpx2.Client):
     """The read timeout covers the whole exchange: httpx starts it anew with each byte."""
+
+    def __init__(self, **options: Any) -> None:
+        places = map(os.environ.get, ("SSL_CERT_FILE", "SSL_CERT_DIR"))
+        super().__init__(verify=_trusting(*places), **options)
+        self._threads = DaemonThreads()
 
     def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
         seconds = request.extensions["timeout"]["read"]
@@ -30,7 +44,7 @@ class BoundedClient(httpx2.Client):
                 outcomes.put(error)
 
         # A blocked read cannot be interrupted, so it is left to end by itself in a thread.
-        Thread(target=exchange, daemon=True).start()
+        self._threads.start(exchange)
         try:
             outcome = outcomes.get(timeout=seconds)
         except Empty:

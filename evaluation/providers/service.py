@@ -35,6 +35,7 @@ class ServiceProvider(RemoteProvider[OpenAISpec]):
             follow_redirects=False,
             limits=httpx2.Limits(max_connections=None),
         )
+        self._url = self._client.build_request("POST", "/chat/completions").url  # parsed once
 
     def close(self) -> None:
         self._client.close()
@@ -80,7 +81,7 @@ class ServiceProvider(RemoteProvider[OpenAISpec]):
         if request.tools:
             body["tools"] = list(request.tools)
         try:
-            response = self._client.post("/chat/completions", json=body)
+            response = self._client.post(self._url, json=body)
         except httpx2.HTTPError as error:
             return no_reply(error, self._spec.base_url, attempts)
         document = read_body(response.text, self._keys)

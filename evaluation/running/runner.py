@@ -10,11 +10,11 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from datetime import datetime
 from queue import Empty, SimpleQueue
-from threading import Thread
 
 from evaluation.common.interrupts import held_signal, interruptible
 from evaluation.common.progress import Progress
 from evaluation.common.text import counted
+from evaluation.common.threads import DaemonThreads
 from evaluation.running.active_job import ActiveJob
 from evaluation.running.admission import Admission
 from evaluation.running.batch import Batch
@@ -59,6 +59,7 @@ class _Dispatcher:
         self.reports: SimpleQueue[Batch] = SimpleQueue()
         self.batches: dict[Batch, ActiveJob] = {}
         self.retries: list[Batch] = []
+        self.threads = DaemonThreads()
         self.give_up_at = math.inf
 
     def run(self) -> None:
@@ -102,7 +103,7 @@ class _Dispatcher:
         if active and (batch := active.next_batch(self.reports)):
             self.batches[batch] = active
             if active.service:  # a daemon, so that the process need not wait for a slow service
-                Thread(target=batch.ask, daemon=True).start()
+                self.threads.start(batch.ask)
             else:  # on this thread, where a signal can end a batch that takes minutes
                 with interruptible(), self.claimant.beating():
                     batch.ask()
