@@ -3,15 +3,12 @@
 import time
 from collections import defaultdict, deque
 from contextlib import ExitStack, closing
-from dataclasses import asdict
 from datetime import datetime
 from itertools import islice
 from queue import SimpleQueue
 from threading import Event
-from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 
 from evaluation.common.progress import Progress
@@ -20,17 +17,11 @@ from evaluation.providers import Completion, Failure, ModelUnavailable, open_pro
 from evaluation.running.admission import LOOK_AGAIN_SECONDS, Admission, Capped, Claimed
 from evaluation.running.batch import Batch
 from evaluation.running.job import UNFINISHED, Job
+from evaluation.running.units import UnitReader, Waiting, fill_unit
 
 LOOK_AHEAD = 40
+READ_AHEAD = 16  # a service's calls, whose texts are in memory before their turn
 FAILURES_IN_A_ROW = 8  # after so many calls have used up their attempts, the service is down
-
-
-class Waiting(NamedTuple):
-    """All that is kept of a unit until its turn, so that memory does not grow with the texts."""
-
-    pk: int
-    position: int
-    attempts: int
 
 
 class ActiveJob:
@@ -44,6 +35,7 @@ class ActiveJob:
         self.queue = deque(
             [Waiting(*row)] for row in self._unfinished.values_list(*Waiting._fields)
         )
+        self._reader = UnitReader(self._unfinished, READ_AHEAD if self.service else 1)
         self._elsewhere: list[list[Waiting]] = []  # claimed by another run, which may die
         self._is_shared = self._is_looking_again = False
         self.stop = Event()
@@ -101,7 +93,7 @@ class ActiveJob:
             self._pass_over_taken()
         waiting = self.queue[0]
         attempts = {each.pk: each.attempts for each in waiting}
-        stored = {unit.pk: unit for unit in self._unfinished.filter(pk__in=attempts)}
+        stored = self._reader.first_of(self.queue)
         # More attempts than at the start: it has just failed in another run.
         units = [
             stored[pk] for pk, n in attempts.items() if pk in stored and stored[pk].attempts == n
@@ -121,6 +113,7 @@ class ActiveJob:
         self.queue.popleft()
         if not self.queue and self._elsewhere:
             self.queue, self._elsewhere = deque(self._elsewhere), []
+            self._reader.forget()
             self._is_looking_again = True
             self.admission.not_before = time.monotonic() + LOOK_AGAIN_SECONDS
         self.open_calls += bool(units)
@@ -168,7 +161,7 @@ class ActiveJob:
         answered = sum(isinstance(outcome, Completion) for outcome in outcomes)
         with transaction.atomic():
             for unit, outcome in zip(batch.units, outcomes, strict=True):
-                _store(unit, outcome)
+                fill_unit(unit, outcome)
             self.admission.settle(batch, paid_for)
             if answered and self.provider.pinned != self.job.pinned:
                 self.job.pinned = self.provider.pinned
@@ -192,13 +185,3 @@ class ActiveJob:
                 f"The service seems to be down. Check it, and `{key}` in the study file. "
                 f"({outcome.error})"
             )
-
-
-def _store(unit: Call, outcome: Completion | Failure) -> None:
-    """Fill a row, unless it has been filled: an answer is never overwritten."""
-    if isinstance(outcome, Completion):
-        fields = {**asdict(outcome), "status": Call.Status.DONE, "error": ""}
-    else:
-        fields = {"status": Call.Status.FAILED, "error": outcome.error}
-    fields |= {"attempts": F("attempts") + outcome.attempts, "claimed_by": ""}
-    type(unit)._default_manager.filter(pk=unit.pk, status__in=UNFINISHED).update(**fields)

@@ -11,7 +11,7 @@ from django.db import DatabaseError, connection
 from django.db.models import F
 
 from evaluation.models import Call, Reservation, Runner
-from evaluation.running.job import UNFINISHED
+from evaluation.running.units import claim_unit
 
 BEAT_SECONDS = 1.0
 # Counted in the observer's own beats: machines need not agree on the time, and a database that
@@ -39,13 +39,7 @@ class Claimant:
         holders = {unit.claimed_by for unit in units} - {""}
         if holders and Runner.objects.filter(key__in=holders).exists():
             return False
-        return all(
-            type(unit)
-            ._default_manager.filter(pk=unit.pk, status__in=UNFINISHED)
-            .filter(claimed_by=unit.claimed_by, attempts=unit.attempts)
-            .update(claimed_by=self.key)
-            for unit in units
-        )
+        return all(claim_unit(unit, self.key) for unit in units)
 
     def beat(self) -> None:
         """Show that this run lives, and remove runs that no longer do. Cheap to call often."""

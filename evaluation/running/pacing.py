@@ -4,15 +4,20 @@ import hashlib
 import time
 from collections.abc import Iterable
 
-from django.db.models import Q
-
 from evaluation.design.model_specs import ModelSpec
 from evaluation.design.remote_specs import RemoteSpec
 from evaluation.models import ServicePace
 from evaluation.providers import Request
 from evaluation.running.costs import likely_input
+from evaluation.running.statements import changed, value_of
 
 MINUTE = 60.0
+
+_TAKE = (
+    "UPDATE evaluation_servicepace SET free_at = %s "
+    "WHERE service = %s AND (free_at <= %s OR free_at > %s)"
+)
+_FREE_AT = "SELECT free_at FROM evaluation_servicepace WHERE service = %s"
 
 
 class Pace:
@@ -34,12 +39,11 @@ class Pace:
             rates.append(max(1, self._tokens // (likely_input(request) + request.max_tokens)))
         if not rates:
             return 0
-        row, now = ServicePace.objects.filter(service=self.service), time.time()
+        now = time.time()
         # No turn lasts over a minute, so one that ends much later means a clock was set back.
-        free = Q(free_at__lte=now) | Q(free_at__gt=now + 2 * MINUTE)
-        if row.filter(free).update(free_at=now + MINUTE / min(rates)):
+        if changed(_TAKE, now + MINUTE / min(rates), self.service, now, now + 2 * MINUTE):
             return 0
-        return max(row.get().free_at - now, 0.001)
+        return max(value_of(_FREE_AT, self.service) - now, 0.001)
 
 
 def _service_of(spec: RemoteSpec) -> str:

@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from django.db.models import F
-
 from evaluation.models import Reservation, Runner, Spending, Study, Wave
 from evaluation.running.costs import UNIT, money
+from evaluation.running.statements import changed, inserted
+
+_ADD = "UPDATE evaluation_spending SET amount = amount + %s WHERE account = %s"
+_RESERVE = "INSERT INTO evaluation_reservation (account, runner) VALUES (%s, %s)"
+_RELEASE = "DELETE FROM evaluation_reservation WHERE id = %s"
 
 
 class Charge(NamedTuple):
@@ -30,17 +33,15 @@ class Budget:
 
     def reserve(self, amount: int, runner: str) -> Charge | None:
         """None where the amount does not fit under the cap."""
-        account = Spending.objects.filter(account=self.account)
-        if self.cap is not None:
-            account = account.filter(amount__lte=self.cap - amount)
-        if not account.update(amount=F("amount") + amount):
-            return None
-        return Charge(Reservation.objects.create(account=self.account, runner=runner).pk, amount)
+        if self.cap is None:
+            fits = changed(_ADD, amount, self.account)
+        else:
+            fits = changed(f"{_ADD} AND amount <= %s", amount, self.account, self.cap - amount)
+        return Charge(inserted(_RESERVE, self.account, runner), amount) if fits else None
 
     def settle(self, charge: Charge, cost: int) -> None:
-        refund = charge.amount - cost
-        Spending.objects.filter(account=self.account).update(amount=F("amount") - refund)
-        Reservation.objects.filter(pk=charge.reservation).delete()
+        changed(_ADD, cost - charge.amount, self.account)
+        changed(_RELEASE, charge.reservation)
 
     def is_exhausted(self, amount: int) -> bool:
         """Whether the amount cannot fit, even once the calls in flight have ended."""

@@ -16,6 +16,7 @@ from evaluation.providers import Request
 from evaluation.running.job import UNFINISHED, Job
 from evaluation.running.spending import wave_budget
 from evaluation.scoring import samples_for, temperature_for
+from evaluation.storage.inserting import insert_rows
 
 _LIBRARIES = {
     "openai": ("httpx2",),
@@ -54,10 +55,8 @@ def plan_wave(wave: Wave, prompts: Sequence[Prompt]) -> None:
         # Extra samples last, so that a run which is cut short has what the raters need.
         key=lambda unit: (unit[2], derive_seed(wave.seed, "order", unit[0].name, unit[1].key)),
     )
-    Response.objects.bulk_create(
-        Response(wave=wave, model=model, prompt=prompt, sample=sample, position=position)
-        for position, (model, prompt, sample) in enumerate(units)
-    )
+    rows = ((model.pk, prompt.pk, sample, at) for at, (model, prompt, sample) in enumerate(units))
+    insert_rows(Response, ("model", "prompt", "sample", "position"), rows, wave=wave)
 
 
 def missing_responses(wave: Wave) -> QuerySet[Response]:
