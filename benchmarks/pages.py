@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
+from uuid import UUID
 
 import pandas as pd
 
@@ -28,32 +29,52 @@ PAGES = {
 
 
 def load(site: Site, name: str, prompts: int) -> None:
-    """Ten weeks by three raters. The last week is not closed."""
+    """Ten weeks by three raters, who have a tenth of the last week still to rate on the site."""
+    from evaluation.models import Wave
+    from ratings.access import invite_rater
+    from ratings.assignment.assigning import open_for_rating
+    from ratings.models import Rating
+
     path = simulated(site.home / f"{name}.csv", replace(TENFOLD, prompts=prompts, raters=3))
-    table = pd.read_csv(path)
-    table.assign(response="An answer in week " + table["week"].astype(str)).to_csv(
-        path, index=False
-    )
+    table = pd.read_csv(path).assign(response=lambda t: "An answer in week " + t.week.astype(str))
+    table.drop(table[table.week == 10].index[::10]).to_csv(path, index=False)
     site.run("import_ratings", name, path, "--simulated")
     for week in range(1, 10):
         site.run("close_wave", name, "--week", week, "--waive", "alpha", "--reason", "simulated")
+    wave = Wave.objects.get(study__name=name, number=10)
+    Rating.objects.filter(task__wave=wave).update(seconds=30)  # the panel has more to say of these
+    for rater in wave.study.raters.all():
+        invite_rater(wave.study, rater.name)
+    open_for_rating(wave)
     site.run("analyze", name, "--quiet")
 
 
-def visit(lead: Any, path: str, *, after_write: bool) -> tuple[int, float]:
+def rate_one(name: str) -> None:
+    """The rater with most left scores their next task."""
+    from django.db.models import Count, Q
+
+    from ratings.models import Rater
+    from ratings.tasks.actions import next_task, rate
+
+    left = Count("tasks", filter=Q(tasks__state="open"))
+    rater = Rater.objects.filter(study__name=name).alias(left=left).latest("left")
+    task = next_task(rater).task
+    assert task, "nothing is left to rate"
+    rate(rater, UUID(task.id), dict.fromkeys(rater.study.design.rating.criteria, 3))
+
+
+def visit(lead: Any, name: str, page: str, *, after_write: bool) -> tuple[int, float]:
     """Its queries, and the least of several visits' milliseconds."""
     from django.db import connection
     from django.test.utils import CaptureQueriesContext
 
-    from evaluation.models import Study
-
     times = []
     for _ in range(VISITS):
         if after_write:
-            Study.objects.update(simulated=True)
+            rate_one(name)
         started = time.process_time()
         with CaptureQueriesContext(connection) as queries:
-            assert lead.get(path).status_code == 200, path
+            assert lead.get(f"/studies/{name}/{page}").status_code == 200, page
         times.append(1000 * (time.process_time() - started))
     return len(queries), min(times)
 
@@ -68,11 +89,10 @@ def rows(site: Site) -> Iterator[Row]:
     for after_write in (False, True):
         for title, page in PAGES.items():
             (few, small), (many, large) = (
-                visit(lead, f"/studies/{name}/{page}", after_write=after_write)
-                for name in ("small", "large")
+                visit(lead, name, page, after_write=after_write) for name in ("small", "large")
             )
             yield Row(
-                title + ", just after a write" * after_write,
+                title + ", just after a rating" * after_write,
                 f"{few} and {many} queries; {small:.0f} and {large:.0f} ms, "
                 f"{large / small:.1f} times",
                 "the same queries, at most 2 times",
