@@ -64,11 +64,11 @@ def rate_one(name: str) -> None:
 
 
 def visit(lead: Any, name: str, page: str, *, after_write: bool) -> tuple[int, float]:
-    """Its queries, and the least of several visits' milliseconds."""
+    """The least of several visits' queries, and of their milliseconds."""
     from django.db import connection
     from django.test.utils import CaptureQueriesContext
 
-    times = []
+    counts, times = [], []
     for _ in range(VISITS):
         if after_write:
             rate_one(name)
@@ -76,7 +76,21 @@ def visit(lead: Any, name: str, page: str, *, after_write: bool) -> tuple[int, f
         with CaptureQueriesContext(connection) as queries:
             assert lead.get(f"/studies/{name}/{page}").status_code == 200, page
         times.append(1000 * (time.process_time() - started))
-    return len(queries), min(times)
+        counts.append(len(queries))
+    return min(counts), min(times)
+
+
+def first_visit(lead: Any, name: str, page: str) -> float:
+    """The least milliseconds on a new connection, as each of the server's threads first has."""
+    from django.db import connection
+
+    times = []
+    for _ in range(3):
+        connection.close()
+        started = time.process_time()
+        assert lead.get(f"/studies/{name}/{page}").status_code == 200, page
+        times.append(1000 * (time.process_time() - started))
+    return min(times)
 
 
 def rows(site: Site) -> Iterator[Row]:
@@ -86,6 +100,9 @@ def rows(site: Site) -> Iterator[Row]:
     load(site, "large", 2400)
     lead = Client(SERVER_NAME="127.0.0.1")
     lead.post(site.run("invite_lead", "lead").stdout.split()[-1])
+    for title in ("This week", "The panel", "A search of them"):
+        first, second = (first_visit(lead, name, PAGES[title]) for name in ("small", "large"))
+        yield Row(f"{title}, with nothing kept", f"{first:.0f} and {second:.0f} ms")
     for after_write in (False, True):
         for title, page in PAGES.items():
             (few, small), (many, large) = (

@@ -6,11 +6,12 @@ from functools import cache, reduce
 from operator import or_
 
 from django.db import connection
-from django.db.models import Avg, FloatField, JSONField, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Avg, FloatField, JSONField, Max, OuterRef, Q, QuerySet, Subquery
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast
+from django.utils import timezone
 
-from analysis.pages.answers import Marked
+from analysis.pages.answers import Marked, readable_waves
 from evaluation.models import Response, Study
 from ratings.models import Rating
 
@@ -67,6 +68,21 @@ def matching(study: Study, responses: QuerySet[Response], words: str) -> QuerySe
         # It runs regular expressions in Python. Its own LIKE rules most texts out much faster.
         in_text = reduce(or_, (Q(text__icontains=clue) for clue in _clues(words))) & in_text
     return responses.filter(Q(prompt__in=prompts) | in_text)
+
+
+def searched_version(study: Study) -> object:
+    """Of all that a search reads. A response is filled by an import, or before its wave freezes."""
+    waves = list(readable_waves(study).values_list("pk", "frozen_at"))
+    collecting = Response.objects.filter(wave__in=[pk for pk, frozen in waves if not frozen])
+    return (
+        waves,
+        collecting.rateable().count(),
+        study.imports.aggregate(Max("pk")),
+        list(study.study_models.order_by("pk").values_list("name")),
+        hash(tuple(study.prompts.order_by("pk").values_list("key", "text", "domain"))),
+        # Setting reasoning apart anew, after an upgrade, leaves no trace that is quick to find.
+        f"{timezone.now():%F %R}",
+    )
 
 
 def _clues(words: str) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -12,9 +13,16 @@ from django.views.decorators.http import require_safe
 
 from analysis.charts.study import spoken
 from analysis.pages.answers import Answer, readable_responses, with_ratings
-from analysis.pages.search import NEWEST_FIRST, by_score, matching, passage, pattern_for
+from analysis.pages.search import (
+    NEWEST_FIRST,
+    by_score,
+    matching,
+    passage,
+    pattern_for,
+    searched_version,
+)
 from evaluation.models import Study
-from evaluation.storage.snapshots import until_next_write
+from evaluation.storage.snapshots import until_changed, until_next_write
 from evaluation.tables.cells import MAX_WEEK
 from ratings.access import lead_required
 from ratings.assignment.panel import has_panel
@@ -44,9 +52,11 @@ def responses(request: HttpRequest, name: str) -> HttpResponse:
     narrowed = any(asked[key] for key in ("q", *_FILTERS))
     # One pass gives the count and every page. The plain list reads just past its own page.
     most = None if narrowed or asked["sort"] else page * PAGE_SIZE + 1
-    found = until_next_write(
-        ("search", study.pk, most, *asked.values()), lambda: _found(study, asked, most)
-    )
+    key, find = ("search", study.pk, most, *asked.values()), partial(_found, study, asked, most)
+    if asked["q"] and not asked["sort"]:  # it reads every text, and no rating
+        found = until_changed(key, partial(searched_version, study), find)
+    else:
+        found = until_next_write(key, find)
     chosen = found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
     shown = readable_responses(study).in_bulk(list(chosen))
     answers = with_ratings(study, [shown[pk] for pk in chosen if pk in shown])

@@ -42,7 +42,7 @@ def week_context(study: Study, week: int | None) -> dict[str, Any]:
     asked = [wave for wave in waves if wave.number == week]
     wave = next(iter(asked or unclosed or waves[-1:]), None)
     week = wave.number if wave else None
-    status = study_status(study, week)
+    status = study_status(study, week, texts=False)
     context: dict[str, Any] = {
         "week": week,
         "wave": wave,

@@ -12,10 +12,10 @@ def open_weeks(study: Study) -> frozenset[int]:
     An import never replaces a score, so imported ratings alone do not keep a week open.
     """
     tasks = Task.objects.filter(wave=OuterRef("pk"))
-    seen_or_waiting = Q(shown_at__isnull=False) | Q(state=Task.State.OPEN)
+    waiting = tasks.filter(rater__in=study.raters.all(), state=Task.State.OPEN)  # by an index
     without_raters = Q(imported=False) & ~Exists(tasks.filter(state=Task.State.RATED))
     waves = study.waves.weekly().filter(frozen_at=None, rating_opened_at__isnull=False)
-    waves = waves.filter(Exists(tasks.filter(seen_or_waiting)) | without_raters)
+    waves = waves.filter(Exists(waiting) | Exists(tasks.exclude(shown_at=None)) | without_raters)
     return frozenset(waves.values_list("number", flat=True))
 
 

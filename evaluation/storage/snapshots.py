@@ -37,17 +37,37 @@ def _in_sqlite_transaction() -> bool:
 
 def until_next_write(key: Hashable, read: Callable[[], T]) -> T:
     """Keep what `read` makes of the database, on this connection, until anyone writes to it."""
+    return updated_after_writes(key, lambda _: read())
+
+
+def until_changed(key: Hashable, version: Callable[[], object], read: Callable[[], T]) -> T:
+    """Keep it through writes too, while they leave the result of `version` as it is."""
+
+    def update(before: tuple[object, T] | None) -> tuple[object, T]:
+        with one_snapshot():
+            now = version()
+            return before if before and before[0] == now else (now, read())
+
+    return updated_after_writes(key, update)[1]
+
+
+def updated_after_writes(key: Hashable, update: Callable[[T | None], T]) -> T:
+    """After a write, `update` gets what it last returned, so that it can read only what is new."""
     if connection.in_atomic_block:  # a rollback would undo writes without a trace
-        return read()
+        return update(None)
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
             cursor.execute("SELECT data_version, total_changes() FROM pragma_data_version")
-            state = (connection.connection, *cursor.fetchone())
         else:
             cursor.execute("SELECT pg_current_snapshot()::text")
-            state = cursor.fetchone()
-    if getattr(_kept, "state", None) != state or len(_kept.values) >= MOST_KEPT:
-        _kept.state, _kept.values = state, {}
-    if key not in _kept.values:
-        _kept.values[key] = read()
-    return _kept.values[key]
+        state = cursor.fetchone()
+    if getattr(_kept, "connection", None) is not connection.connection:
+        _kept.connection, _kept.values = connection.connection, {}
+    values = _kept.values
+    then, value = values.pop(key, (None, None))
+    if then != state:
+        value = update(value)
+    values[key] = state, value
+    if len(values) > MOST_KEPT:
+        del values[next(iter(values))]  # the one that has gone unused longest
+    return value

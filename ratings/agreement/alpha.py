@@ -1,8 +1,8 @@
 """Krippendorff's α, with a 95% interval from a bootstrap of whole prompts."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import krippendorff
@@ -16,7 +16,7 @@ ALL_EQUAL = "all scores are equal"
 ONE_CLUSTER = "an interval needs two prompts with responses that were rated twice"
 FEWEST_SHARED = 5
 
-_CELLS_PER_BATCH = 500_000  # resamples × units held in memory at once
+_CELLS_PER_BATCH = 2_500_000  # resamples × prompts held in memory at once
 
 
 @dataclass(frozen=True)
@@ -82,15 +82,36 @@ def _count_matrix(
 def _bootstrap(
     values: NDArray, counts: NDArray, cluster_of: NDArray, level: Level, resamples: int, seed: int
 ) -> NDArray:
-    generator = np.random.default_rng(seed % 2**64)
+    # Units with the same counts are interchangeable, and a short scale has few such kinds.
+    order = np.lexsort(counts.T)
+    starts = np.flatnonzero(np.diff(counts[order], axis=0, prepend=-1).any(axis=1))
+    kinds, members = counts[order[starts]], np.split(cluster_of[order], starts[1:])
     clusters = int(cluster_of.max()) + 1
-    batch = max(1, _CELLS_PER_BATCH // len(counts))
+    batch = max(1, _CELLS_PER_BATCH // max(clusters, len(kinds)))
+    draw = _kept_picks if resamples <= batch else _picks
     draws = []
-    for done in range(0, resamples, batch):
-        picks = generator.integers(clusters, size=(min(batch, resamples - done), clusters))
-        times_picked = np.array([np.bincount(row, minlength=clusters) for row in picks], float)
-        draws.append(_weighted_alphas(values, counts, times_picked[:, cluster_of], level))
+    for picked in draw(clusters, resamples, batch, seed):
+        weights = np.array([picked[own].sum(axis=0, dtype=np.uint32) for own in members], float)
+        draws.append(_weighted_alphas(values, kinds, weights.T, level))
     return np.concatenate(draws)
+
+
+def _picks(clusters: int, resamples: int, batch: int, seed: int) -> Iterator[NDArray]:
+    """In batches, how many times each cluster (a row) is picked in each resample."""
+    generator = np.random.default_rng(seed % 2**64)
+    for done in range(0, resamples, batch):
+        picks = (
+            generator.integers(clusters, size=clusters) for _ in range(resamples - done)[:batch]
+        )
+        # About once each, and so never near 256 times.
+        times = [np.bincount(row, minlength=clusters).astype(np.uint8) for row in picks]
+        yield np.ascontiguousarray(np.transpose(times))
+
+
+@lru_cache(maxsize=8)
+def _kept_picks(clusters: int, resamples: int, batch: int, seed: int) -> list[NDArray]:
+    """A new rating seldom changes the number of prompts, and drawing costs most of the time."""
+    return list(_picks(clusters, resamples, batch, seed))
 
 
 def _weighted_alphas(values: NDArray, counts: NDArray, weights: NDArray, level: Level) -> NDArray:
@@ -130,10 +151,10 @@ def is_below(alpha: float, threshold: float) -> bool:
     return round(alpha, 12) < threshold  # rounding error must not fail an exact tie
 
 
-def too_few_shared(units: Iterable[Hashable]) -> str:
+def too_few_shared(units: ArrayLike) -> str:
     """Why α cannot speak for these ratings, given each one's response. Blank where it can."""
-    times_rated = Counter(units).values()
-    shared = sum(times > 1 for times in times_rated)
+    _, times_rated = np.unique(units, return_counts=True)
+    shared = int((times_rated > 1).sum())
     if 0 < shared < min(FEWEST_SHARED, len(times_rated)):
         return (
             f"only {shared} of the {len(times_rated):,} rated responses "

@@ -1,10 +1,12 @@
 """Which responses of a wave the raters differ on, and how many of them have a consensus."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
+import numpy as np
+
 from evaluation.models import Wave
-from ratings.models import Consensus, Meeting, Rating
+from ratings.agreement.wave_scores import wave_scores
+from ratings.models import Consensus, Meeting
 
 
 @dataclass(frozen=True)
@@ -18,12 +20,12 @@ class Adjudication:
 
 def score_ranges(wave: Wave, criterion: str) -> dict[int, int]:
     """Highest minus lowest score, by response id. Bridge ratings are no part of it."""
-    own = Rating.objects.current().filter(task__wave=wave, task__response__wave=wave)
-    given = defaultdict(list)
-    for response, scores in own.values_list("task__response", "scores"):
-        if criterion in scores:
-            given[response].append(scores[criterion])
-    return {response: max(scores) - min(scores) for response, scores in given.items()}
+    own = wave_scores(wave, criterion).own
+    order = np.argsort(own.response)
+    responses, starts = np.unique(own.response[order], return_index=True)
+    scores = own.score[order].astype(int)
+    ranges = np.maximum.reduceat(scores, starts) - np.minimum.reduceat(scores, starts)
+    return dict(zip(responses.tolist(), ranges.tolist(), strict=True))
 
 
 def least_range(ranges: dict[int, int], wanted: int) -> int:

@@ -8,11 +8,12 @@ from django.conf import settings
 from evaluation.common.text import counted
 from evaluation.models import Study, Wave
 from evaluation.studies.advice import Advice, Step, by_command, terminal_only
-from ratings.agreement.alpha import ALL_EQUAL, alpha_text, is_below, too_few_shared
+from ratings.agreement.alpha import ALL_EQUAL, FEWEST_SHARED, alpha_text, is_below, too_few_shared
 from ratings.agreement.divergence import Adjudication, adjudication
+from ratings.agreement.wave_scores import wave_scores
 from ratings.assignment.panel import needs_ratings
 from ratings.calibration.status import calibration_status
-from ratings.closing.wave_facts import WaveFacts, own_ratings
+from ratings.closing.wave_facts import WaveFacts
 from ratings.models import Meeting, Waiver
 from ratings.review.items import wave_progress
 
@@ -108,10 +109,7 @@ def _more_raters(study: Study) -> str:
 def _agreement(facts: WaveFacts) -> Iterator[Finding]:
     rating, alpha = facts.wave.study.design.rating, facts.agreement.alpha
     text = alpha_text(facts.agreement, rating.alpha_threshold)
-    given = own_ratings(facts.wave).values_list("task__response", "scores")
-    if few := too_few_shared(
-        response for response, scores in given if scores.get(rating.primary_criterion) is not None
-    ):
+    if few := _too_few_shared(facts):
         way_on = "Have a second rater score more of the responses."
         yield Finding(f"Agreement cannot be told: {few}.", way_on, Waiver.Check.ALPHA)
     elif facts.agreement.reason == ALL_EQUAL:
@@ -125,6 +123,14 @@ def _agreement(facts: WaveFacts) -> Iterator[Finding]:
         yield _low_agreement(facts.wave, low)
     elif Meeting.objects.filter(wave=facts.wave).exists():
         yield Finding(_agreed_text(adjudication(facts.wave)))
+
+
+def _too_few_shared(facts: WaveFacts) -> str:
+    """Most waves have too many ratings for that, which saves reading those of the closed ones."""
+    responses = facts.responses.collected + facts.responses.missing
+    if facts.agreement.ratings > responses + FEWEST_SHARED * len(facts.raters):
+        return ""
+    return too_few_shared(wave_scores(facts.wave).own.response)
 
 
 def _low_agreement(wave: Wave, text: str) -> Finding:

@@ -39,12 +39,12 @@ class WaveStatus:
     state: State
     imported: bool
     responses: Responses
-    masked_responses: int
+    masked_responses: int | None  # None, like the signals, where the texts were not read
     seats: Seats
     bridge: Bridge
     raters: list[RaterProgress]
     agreement: Agreement
-    signals: list[Signals]
+    signals: list[Signals] | None
     judges: list[JudgeTally]
     blockers: list[str]
     notes: list[str]
@@ -65,11 +65,14 @@ class StudyStatus:
     next_step: str
 
 
-def study_status(study: Study, week: int | None = None) -> StudyStatus:
-    """Every weekly wave, or one week's. `dataclasses.asdict` of it is `wave_status --json`."""
+def study_status(study: Study, week: int | None = None, *, texts: bool = True) -> StudyStatus:
+    """Every weekly wave, or one week's. `dataclasses.asdict` of it is `wave_status --json`.
+
+    Without `texts` it leaves out the two parts that read every response: signals and masking.
+    """
     chosen = list(study.waves.weekly()) if week is None else [find_wave(study, week)]
     release_abandoned(study)
-    signals = study_signals(study, week)
+    signals = study_signals(study, week) if texts else None
     panel = has_panel(study)
     waves = [_wave_status(wave_facts(wave), signals, panel) for wave in chosen]
     # Collecting has a deadline, so it comes before an earlier week's rating.
@@ -88,7 +91,7 @@ def study_status(study: Study, week: int | None = None) -> StudyStatus:
     )
 
 
-def _wave_status(facts: WaveFacts, signals: list[Signals], panel: bool) -> WaveStatus:
+def _wave_status(facts: WaveFacts, signals: list[Signals] | None, panel: bool) -> WaveStatus:
     wave, found = facts.wave, findings(facts)
     blockers = [] if wave.closed_at else [finding for finding in found if finding.check]
     state, step = _state_and_step(facts, blockers)
@@ -97,12 +100,12 @@ def _wave_status(facts: WaveFacts, signals: list[Signals], panel: bool) -> WaveS
         state=state,
         imported=wave.imported,
         responses=facts.responses,
-        masked_responses=facts.masked_responses,
+        masked_responses=None if signals is None else facts.masked_responses,
         seats=facts.seats,
         bridge=facts.bridge,
         raters=facts.raters,
         agreement=facts.agreement,
-        signals=[each for each in signals if each.week == wave.number],
+        signals=signals and [each for each in signals if each.week == wave.number],
         judges=judge_tallies(wave),
         blockers=[finding.text for finding in blockers],
         notes=[finding.text for finding in found if not finding.check],

@@ -44,7 +44,8 @@ def _wave_lines(
     yield f"  Responses  {responses.collected:,} collected, {responses.missing:,} missing{masked}"
     if panel:
         yield from _rating_lines(wave, status.alpha_threshold, in_full=in_full)
-    signals = signal_lines(wave.signals, names) if in_full else signal_warnings(wave.signals)
+    found = wave.signals or []
+    signals = signal_lines(found, names) if in_full else signal_warnings(found)
     yield from (f"  {'' if index else 'Signals':<11}{text}" for index, text in enumerate(signals))
     yield from (f"  Judge      {tally}" for tally in wave.judges)
     if wave.grades:

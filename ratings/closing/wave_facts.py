@@ -2,16 +2,20 @@
 
 from collections import Counter
 from dataclasses import asdict, dataclass
+from functools import cached_property
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q
 
+from evaluation.design.schema import Design
 from evaluation.models import Response, Wave
 from ratings.agreement.alpha import Agreement, alpha_interval
+from ratings.agreement.wave_scores import Scores, wave_scores
 from ratings.assignment.bridge import bridge_raters
-from ratings.assignment.lean import seats_per_response
 from ratings.assignment.panel import needs_ratings
+from ratings.assignment.task_counts import task_counts
 from ratings.blinding import count_masked
-from ratings.models import ClosingFigures, Rating, Task
+from ratings.closing.seating import HELD, seating
+from ratings.models import ClosingFigures, Task
 
 
 @dataclass(frozen=True)
@@ -58,30 +62,36 @@ class RaterProgress:
 @dataclass(frozen=True)
 class WaveFacts:
     wave: Wave
-    responses: Responses
     seats: Seats
     raters: list[RaterProgress]
     agreement: Agreement
     bridge: Bridge
-    masked_responses: int
 
+    @cached_property
+    def responses(self) -> Responses:
+        return _responses(self.wave)
 
-_RATED = Q(state=Task.State.RATED)
-_DECLINED = Q(state=Task.State.DECLINED)
-_WAITING = Q(state=Task.State.OPEN, rater__revoked_at=None)
+    @cached_property
+    def masked_responses(self) -> int:
+        """Counted only when asked for, since in an open wave that masks every response."""
+        wave = self.wave
+        return record_closing(wave).masked_responses if wave.closed_at else _masked(wave)
 
 
 def wave_facts(wave: Wave) -> WaveFacts:
     raters = _rater_progress(wave)
-    figures = record_closing(wave) if wave.closed_at else _figures(wave)
+    if wave.closed_at:
+        figures = record_closing(wave)
+        agreement, vacant = Agreement(**figures.agreement), figures.vacant_seats
+    else:
+        agreement, vacant = wave_agreement(wave), seating(wave).vacant
     seats = Seats(
         rated=sum(rater.rated for rater in raters),
         declined=sum(rater.declined for rater in raters),
         waiting=sum(rater.waiting for rater in raters),
-        vacant=figures.vacant_seats,
+        vacant=vacant,
     )
-    agreement, masked = Agreement(**figures.agreement), figures.masked_responses
-    return WaveFacts(wave, _responses(wave), seats, raters, agreement, _bridge(wave), masked)
+    return WaveFacts(wave, seats, raters, agreement, _bridge(wave))
 
 
 def record_closing(wave: Wave) -> ClosingFigures:
@@ -97,26 +107,25 @@ def _figures(wave: Wave) -> ClosingFigures:
     return ClosingFigures(
         wave_id=wave.pk,
         agreement=asdict(wave_agreement(wave)),
-        vacant_seats=_vacant_seats(wave),
-        masked_responses=count_masked(wave) if needs_ratings(wave) else 0,
+        vacant_seats=seating(wave).vacant,
+        masked_responses=_masked(wave),
     )
 
 
-def own_ratings(wave: Wave) -> QuerySet[Rating]:
-    """The current ratings of the wave's own responses, without the bridge's."""
-    return Rating.objects.current().filter(task__wave=wave, task__response__wave=wave)
+def _masked(wave: Wave) -> int:
+    return count_masked(wave) if needs_ratings(wave) else 0
 
 
 def wave_agreement(wave: Wave) -> Agreement:
     """α on the primary criterion, from the current ratings of the wave's own responses."""
-    design = wave.study.design
-    rows = list(
-        own_ratings(wave).values_list("scores", "task__response", "task__response__prompt__key")
-    )
+    return agreement_of(wave_scores(wave).own, wave.study.design)
+
+
+def agreement_of(scores: Scores, design: Design) -> Agreement:
     return alpha_interval(
-        [scores.get(design.rating.primary_criterion, float("nan")) for scores, _, _ in rows],
-        [response for _, response, _ in rows],
-        [prompt for _, _, prompt in rows],
+        scores.score,
+        scores.response,
+        scores.prompt_key,
         level=design.rating.alpha_level,
         resamples=design.rating.bootstrap_resamples,
         seed=design.seed,
@@ -124,51 +133,39 @@ def wave_agreement(wave: Wave) -> Agreement:
 
 
 def _responses(wave: Wave) -> Responses:
-    statuses = Counter(wave.responses.filter(sample=0).values_list("status", flat=True))
-    pending, failed = statuses[Response.Status.PENDING], statuses[Response.Status.FAILED]
-    return Responses(statuses.total() - pending - failed, pending, failed)
+    counts = wave.responses.filter(sample=0).aggregate(
+        planned=Count("pk"),
+        pending=Count("pk", filter=Q(status=Response.Status.PENDING)),
+        failed=Count("pk", filter=Q(status=Response.Status.FAILED)),
+    )
+    planned, pending, failed = counts.values()
+    return Responses(planned - pending - failed, pending, failed)
 
 
 def _rater_progress(wave: Wave) -> list[RaterProgress]:
-    rows = (
-        wave.tasks.filter(_RATED | _DECLINED | _WAITING)
-        .values("rater")
-        .annotate(
-            rated=Count("pk", filter=_RATED),
-            declined=Count("pk", filter=_DECLINED),
-            waiting=Count("pk", filter=_WAITING),
-        )
-    )
-    counts = {row["rater"]: (row["rated"], row["declined"], row["waiting"]) for row in rows}
+    tasks = task_counts(wave)
     raters = wave.study.raters.select_related("dual_role", "participant").order_by("number")
-    return [
+    everyone = (
         RaterProgress(
             rater.name,
             rater.pseudonym,
-            *counts[rater.pk],
+            rated=tasks[rater.pk, Task.State.RATED],
+            declined=tasks[rater.pk, Task.State.DECLINED],
+            waiting=0 if rater.revoked_at else tasks[rater.pk, Task.State.OPEN],
             simulated=rater.simulated,
             also_lead=hasattr(rater, "dual_role"),
             recruited=hasattr(rater, "participant"),
         )
         for rater in raters
-        if rater.pk in counts
-    ]
+    )
+    return [each for each in everyone if each.rated or each.declined or each.waiting]
 
 
 def _bridge(wave: Wave) -> Bridge:
-    tasks = wave.tasks.exclude(response__wave=wave).filter(_RATED | _DECLINED | _WAITING)
+    tasks = wave.tasks.filter(HELD, response__in=seating(wave).earlier)
     rows = list(tasks.values_list("response", "state"))
     states = Counter(state for _, state in rows)
     items = bridge_raters(wave).keys() | {response for response, _ in rows}  # imported ones too
     return Bridge(
         len(items), states[Task.State.RATED], states[Task.State.DECLINED], states[Task.State.OPEN]
     )
-
-
-def _vacant_seats(wave: Wave) -> int:
-    """Of the wave's own responses. A declined seat that nobody can take is a missing score."""
-    if wave.imported and wave.rating_opened_at is None:
-        return 0  # rated elsewhere, to a design of its own
-    held = wave.tasks.filter(_RATED | _DECLINED | _WAITING)
-    taken = Counter(held.values_list("response", flat=True))
-    return sum(max(0, seats - taken[pk]) for pk, seats in seats_per_response(wave).items())

@@ -1,34 +1,27 @@
 """Which raters are harsh or lenient, without blaming those who only look so beside them."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from math import isclose
-from typing import NamedTuple
 
-from ratings.panel_report.measures import Figure, Flag, Scored, leniency
+import numpy as np
+
+from ratings.agreement.wave_scores import Scores
+from ratings.panel_report.measures import Figure, Flag, Others, leniency
 
 SHARE_OF_SCALE = 0.1  # half a point on 0 to 5
-
-
-class Score(NamedTuple):
-    rater: str
-    response: int
-    prompt: int
-    score: int
 
 
 def leniency_limit(scale: tuple[int, int]) -> float:
     return SHARE_OF_SCALE * (scale[1] - scale[0])
 
 
-def leniency_flags(scores: Sequence[Score], limit: float) -> dict[str, Flag]:
+def leniency_flags(scores: Scores, limit: float) -> dict[int, Flag]:
     """By rater. Raised where the whole interval of their leniency is past `limit` points.
 
     One harsh rater makes the rest look lenient. So the furthest out is flagged first, and another
     only if they are past the limit on the same side without that rater's scores too.
     """
     overall = remaining = _leniencies(scores)
-    flags: dict[str, Flag] = {}
+    flags: dict[int, Flag] = {}
     while gaps := {
         rater: abs(figure.value or 0)
         for rater, figure in remaining.items()
@@ -38,19 +31,18 @@ def leniency_flags(scores: Sequence[Score], limit: float) -> dict[str, Flag]:
         # Two raters alone are equally far from each other, and both are named.
         for rater in (rater for rater, gap in gaps.items() if isclose(gap, widest)):
             flags[rater] = Flag(True, _distance(overall[rater], "the others"))
-        remaining = _leniencies([score for score in scores if score.rater not in flags])
+        remaining = _leniencies(scores[~np.isin(scores.rater, list(flags))])
     others = "the raters who are not flagged" if flags else "the others"
     return flags | {rater: _not_raised(each, limit, others) for rater, each in remaining.items()}
 
 
-def _leniencies(scores: Sequence[Score]) -> dict[str, Figure]:
-    by_response, work = defaultdict(list), defaultdict(list)
-    for each in scores:
-        by_response[each.response].append(each)
-    for rater, response, prompt, score in scores:
-        others = tuple(each.score for each in by_response[response] if each.rater != rater)
-        work[rater].append(Scored(prompt, score, others))
-    return {rater: leniency(items) for rater, items in work.items()}
+def _leniencies(scores: Scores) -> dict[int, Figure]:
+    others = Others.of(scores.score, scores.response)
+    rows = {rater: np.flatnonzero(scores.rater == rater) for rater in np.unique(scores.rater)}
+    return {
+        int(rater): leniency(scores.score[own], others[own], scores.prompt[own])
+        for rater, own in rows.items()
+    }
 
 
 def _side(figure: Figure, limit: float) -> int:

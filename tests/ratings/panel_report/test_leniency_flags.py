@@ -1,7 +1,15 @@
 import numpy as np
 import pytest
 
-from ratings.panel_report.leniency_flags import Score, leniency_flags, leniency_limit
+from ratings.agreement.wave_scores import Scores
+from ratings.panel_report.leniency_flags import leniency_flags, leniency_limit
+
+
+def table(rows):
+    """Each row is a rater, a response, its prompt and the score."""
+    rater, response, prompt, score = np.transpose(rows)
+    unused = np.zeros(len(rows))
+    return Scores(unused, rater, response, prompt, unused, unused, score, unused)
 
 
 def flagged(offsets, rng, responses=90, habits=0.0):
@@ -12,11 +20,11 @@ def flagged(offsets, rng, responses=90, habits=0.0):
         raters = rng.permutation(len(offsets))[:3]
         given = (quality + offsets[raters] + rng.normal(0, 0.7, len(raters))).round().clip(0, 5)
         scores += [
-            Score(str(rater), response, response // 3, int(score))
+            (rater, response, response // 3, int(score))
             for rater, score in zip(raters, given, strict=True)
         ]
-    flags = leniency_flags(scores, leniency_limit((0, 5)))
-    return sorted(int(rater) for rater, flag in flags.items() if flag.raised)
+    flags = leniency_flags(table(scores), leniency_limit((0, 5)))
+    return sorted(rater for rater, flag in flags.items() if flag.raised)
 
 
 @pytest.mark.parametrize(
@@ -41,6 +49,6 @@ def test_an_honest_panel_is_seldom_flagged(responses):
 
 def test_a_gap_that_may_be_chance_is_no_clean_bill():
     pairs = [(5, 0), (0, 3)] * 6
-    scores = [Score("ab"[r], n, n, pair[r]) for n, pair in enumerate(pairs) for r in (0, 1)]
-    flag = leniency_flags(scores, 0.5)["a"]
+    scores = [(r, n, n, pair[r]) for n, pair in enumerate(pairs) for r in (0, 1)]
+    flag = leniency_flags(table(scores), 0.5)[0]
     assert (flag.raised, flag.reason) == (None, "scores 1.00 points above the others")
