@@ -6,7 +6,7 @@ from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import F, Max, Q, TextField
+from django.db.models import F, Max, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
@@ -81,8 +81,8 @@ def _update(wave: Wave, criterion: str, before: _Read | None) -> _Read:
 
 
 def _read(wave: Wave, criterion: str, last_import: int | None, before: _Read | None) -> _Read:
-    last = before.last_rating if before else 0
-    rows = _rows(wave, criterion, last)
+    ratings = _newer(wave, before) if before else Rating.objects.filter(task__wave=wave)
+    rows = _rows(ratings, criterion)
     if before and not rows:
         return before
     ids, declined, counts, *columns = zip(*rows, strict=True) if rows else [()] * 11
@@ -97,17 +97,21 @@ def _read(wave: Wave, criterion: str, last_import: int | None, before: _Read | N
     return _Read(last_import, max(ids, default=0), revisions, current, _current(revisions, current))
 
 
-def _rows(wave: Wave, criterion: str, after: int) -> list[tuple[Any, ...]]:
-    score = cache(lambda text: json.loads(text).get(criterion))  # few of the texts differ
+def _newer(wave: Wave, before: _Read) -> QuerySet[Rating]:
+    newer = Rating.objects.filter(pk__gt=before.last_rating)
+    if newer[len(before.current) :].exists():  # mostly other waves' ratings, then
+        return newer.filter(task__wave=wave)
     # The sum keeps SQLite from going through all of the wave's tasks to find a few new ratings.
-    own_wave = F("task__wave") + 0 if after else F("task__wave")
+    return newer.alias(wave=F("task__wave") + 0).filter(wave=wave.pk)
+
+
+def _rows(ratings: QuerySet[Rating], criterion: str) -> list[tuple[Any, ...]]:
+    score = cache(lambda text: json.loads(text).get(criterion))  # few of the texts differ
     rows = (
-        Rating.objects.alias(own_wave=own_wave)
-        .filter(own_wave=wave.pk, pk__gt=after)
-        .annotate(
+        ratings.annotate(
             declined=~Q(declined_reason=""),
             counts=Q(task__state=Task.State.RATED, revision=F("task__revision")),
-            bridge=~Q(task__response__wave=wave),
+            bridge=~Q(task__response__wave=F("task__wave")),
             spelled=Cast("scores", TextField()),
         )
         .order_by("created_at", "pk")

@@ -100,6 +100,13 @@ def test_a_rating_through_another_connection(lead, wave, table):
     check(lead, table, waiting=2)
 
 
+def test_a_rating_among_many_of_another_study(lead, wave, table):
+    score(task_at(wave, 0, 0), 0)
+    rated_wave(make_study("other"))
+    table[0, 0] = 0
+    check(lead, table, waiting=2)
+
+
 def test_an_import_taken_back_and_corrected(lead, wave, table, tmp_path):
     bring = importer("import_ratings", tmp_path, RATED)
     bring("1,model-b,p4,rater-3,correctness,0")
