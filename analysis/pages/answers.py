@@ -10,7 +10,7 @@ from statistics import fmean
 from django.db.models import QuerySet
 
 from analysis.stored.open_weeks import hidden_weeks
-from evaluation.models import Response, Study, Wave
+from evaluation.models import Response, Study
 from evaluation.storage.snapshots import until_next_write
 from ratings.models import Consensus, Rating
 
@@ -32,13 +32,9 @@ class Answer:
         return fmean(self.primary) if self.primary else None
 
 
-def readable_waves(study: Study) -> QuerySet[Wave]:
-    hidden = until_next_write(("hidden", study.pk), lambda: hidden_weeks(study))
-    return study.waves.weekly().exclude(number__in=hidden)
-
-
 def readable_responses(study: Study) -> QuerySet[Response]:
-    waves = list(readable_waves(study).values_list("pk", flat=True))
+    hidden = until_next_write(("hidden", study.pk), lambda: hidden_weeks(study))
+    waves = list(study.waves.weekly().exclude(number__in=hidden).values_list("pk", flat=True))
     answered = (Response.Status.DONE, Response.Status.TEXTLESS)
     responses = Response.objects.filter(wave__in=waves, sample=0, status__in=answered)
     return responses.select_related("wave", "model", "prompt")

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from analysis.typeset.numbers import SIGNED, display_number
 from evaluation.common.text import counted
 from ratings.agreement.alpha import Agreement, alpha_text
-from ratings.panel_report import measures
+from ratings.panel_report import figures
+from ratings.panel_report.figures import Figure
 from ratings.panel_report.leniency_flags import leniency_limit
-from ratings.panel_report.measures import Figure
 from ratings.panel_report.report import PanelReport, RaterReport
 
 
@@ -23,7 +23,7 @@ def panel_context(report: PanelReport) -> dict[str, object]:
         "alpha_steps": [_alpha_step(step, floor) for step in steps],
         "threshold_at": _place(threshold, floor),
         "raters": [_rater_card(rater) for rater in report.raters],
-        "rules": measures,
+        "rules": figures,
         "leniency_limit": f"{leniency_limit(facts.wave.study.design.rating.scale):g}",
     }
 

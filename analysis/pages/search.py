@@ -6,12 +6,22 @@ from functools import cache, reduce
 from operator import or_
 
 from django.db import connection
-from django.db.models import Avg, FloatField, JSONField, Max, OuterRef, Q, QuerySet, Subquery
+from django.db.models import (
+    Avg,
+    Count,
+    FloatField,
+    JSONField,
+    Max,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    Sum,
+)
 from django.db.models.fields.json import KeyTextTransform
-from django.db.models.functions import Cast
-from django.utils import timezone
+from django.db.models.functions import Cast, Length
 
-from analysis.pages.answers import Marked, readable_waves
+from analysis.pages.answers import Marked, readable_responses
 from evaluation.models import Response, Study
 from ratings.models import Rating
 
@@ -71,17 +81,13 @@ def matching(study: Study, responses: QuerySet[Response], words: str) -> QuerySe
 
 
 def searched_version(study: Study) -> object:
-    """Of all that a search reads. A response is filled by an import, or before its wave freezes."""
-    waves = list(readable_waves(study).values_list("pk", "frozen_at"))
-    collecting = Response.objects.filter(wave__in=[pk for pk, frozen in waves if not frozen])
+    """Of all that a search reads. Only an import, or its undoing, leaves a text's length alone."""
+    texts = readable_responses(study).values_list("wave").order_by("wave")
     return (
-        waves,
-        collecting.rateable().count(),
+        list(texts.annotate(Count("pk"), length=Sum(Length("text")))),
         study.imports.aggregate(Max("pk")),
         list(study.study_models.order_by("pk").values_list("name")),
         hash(tuple(study.prompts.order_by("pk").values_list("key", "text", "domain"))),
-        # Setting reasoning apart anew, after an upgrade, leaves no trace that is quick to find.
-        f"{timezone.now():%F %R}",
     )
 
 

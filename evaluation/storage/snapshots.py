@@ -9,6 +9,14 @@ from django.db import connection, transaction
 
 T = TypeVar("T")
 MOST_KEPT = 100
+MOST_LASTING = 12  # of those that outlast a write. A wave of 20,000 ratings takes 5 MB
+_STATE = {
+    "sqlite": (
+        "SELECT schema_version, data_version, total_changes() "
+        "FROM pragma_schema_version, pragma_data_version"
+    ),
+    "postgresql": "SELECT pg_relation_filenode('evaluation_study'), pg_current_snapshot()::text",
+}
 _kept = threading.local()
 
 
@@ -37,7 +45,10 @@ def _in_sqlite_transaction() -> bool:
 
 def until_next_write(key: Hashable, read: Callable[[], T]) -> T:
     """Keep what `read` makes of the database, on this connection, until anyone writes to it."""
-    return updated_after_writes(key, lambda _: read())
+    if connection.in_atomic_block:  # a rollback would undo writes without a trace
+        return read()
+    _forget_the_outdated()
+    return _keep(_kept.values, MOST_KEPT, key, lambda before: before or (read(),))[0]
 
 
 def until_changed(key: Hashable, version: Callable[[], object], read: Callable[[], T]) -> T:
@@ -48,26 +59,38 @@ def until_changed(key: Hashable, version: Callable[[], object], read: Callable[[
             now = version()
             return before if before and before[0] == now else (now, read())
 
-    return updated_after_writes(key, update)[1]
+    return read() if connection.in_atomic_block else updated_after_writes(key, update)[1]
 
 
 def updated_after_writes(key: Hashable, update: Callable[[T | None], T]) -> T:
     """After a write, `update` gets what it last returned, so that it can read only what is new."""
-    if connection.in_atomic_block:  # a rollback would undo writes without a trace
+    if connection.in_atomic_block:
         return update(None)
+    state = _forget_the_outdated()
+
+    def renew(before: tuple[object, T] | None) -> tuple[object, T]:
+        then, value = before or (None, None)
+        return before if before and then == state else (state, update(value))
+
+    return _keep(_kept.lasting, MOST_LASTING, key, renew)[1]
+
+
+def _forget_the_outdated() -> object:
+    """Returns a state that every write changes."""
     with connection.cursor() as cursor:
-        if connection.vendor == "sqlite":
-            cursor.execute("SELECT data_version, total_changes() FROM pragma_data_version")
-        else:
-            cursor.execute("SELECT pg_current_snapshot()::text")
-        state = cursor.fetchone()
-    if getattr(_kept, "connection", None) is not connection.connection:
-        _kept.connection, _kept.values = connection.connection, {}
-    values = _kept.values
-    then, value = values.pop(key, (None, None))
-    if then != state:
-        value = update(value)
-    values[key] = state, value
-    if len(values) > MOST_KEPT:
-        del values[next(iter(values))]  # the one that has gone unused longest
+        cursor.execute(_STATE[connection.vendor])
+        tables, *writes = cursor.fetchone()
+    # Restoring a backup makes the tables anew, and the same ids then stand for other rows.
+    database = connection.connection, tables
+    if getattr(_kept, "database", None) != database:
+        _kept.database, _kept.lasting, _kept.writes = database, {}, None
+    if _kept.writes != writes:
+        _kept.writes, _kept.values = writes, {}
+    return writes
+
+
+def _keep(kept: dict[Hashable, T], most: int, key: Hashable, renew: Callable[[T | None], T]) -> T:
+    value = kept[key] = renew(kept.pop(key, None))
+    if len(kept) > most:
+        del kept[next(iter(kept))]  # the one that has gone unused longest
     return value

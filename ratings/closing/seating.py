@@ -3,13 +3,12 @@
 from collections import Counter
 from typing import NamedTuple
 
-from django.db.models import Max, Q
+from django.db.models import Count, Max, Q, Sum
 
 from evaluation.models import Wave
 from evaluation.storage.snapshots import until_changed
 from ratings.assignment.lean import seats_per_response
-from ratings.assignment.task_counts import task_counts
-from ratings.models import LeanDraw, Task
+from ratings.models import Task
 
 HELD = Q(state__in=(Task.State.RATED, Task.State.DECLINED)) | Q(
     state=Task.State.OPEN, rater__revoked_at=None
@@ -35,16 +34,19 @@ def _read(wave: Wave) -> Seating:
 
 
 def _version(wave: Wave) -> object:
-    """Ids are never used again, so a count and the highest id tell which rows there are."""
+    """Ids are never used again, so their count and their sum tell which rows there are.
+
+    The highest id would not: PostgreSQL can commit a lower one later.
+    """
     raters, gone = wave.study.raters, (Task.State.WITHDRAWN, Task.State.LEFT_OUT)
     given_up = wave.tasks.filter(rater__in=raters.all(), state__in=gone)
     stranded = wave.tasks.filter(rater__in=raters.exclude(revoked_at=None), state=Task.State.OPEN)
+    rating = wave.study.design.rating
+    draws = [Count("lean_draw")] if rating.design == "lean" else []
     return (
-        wave.study.design.rating,
-        wave.rating_opened_at,
-        (task_counts(wave).total(), wave.tasks.aggregate(Max("pk"))),
+        (rating, wave.imported, wave.rating_opened_at),
+        wave.tasks.aggregate(Count("pk"), Sum("pk")),
         set(given_up.values_list("pk").union(stranded.values_list("pk"), all=True)),
-        wave.responses.rateable().count(),
+        wave.responses.rateable().aggregate(Count("pk"), *draws),
         wave.study.imports.aggregate(Max("pk")),  # only taking one back makes that count fall
-        LeanDraw.objects.aggregate(Max("pk")),
     )

@@ -5,7 +5,7 @@ from math import isclose
 import numpy as np
 
 from ratings.agreement.wave_scores import Scores
-from ratings.panel_report.measures import Figure, Flag, Others, leniency
+from ratings.panel_report.figures import Figure, Flag, Others, leniency
 
 SHARE_OF_SCALE = 0.1  # half a point on 0 to 5
 

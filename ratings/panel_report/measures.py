@@ -1,148 +1,71 @@
-"""Figures on one rater, from arrays in which NaN is unknown. Too little data gives a reason."""
+"""Names that release 0.1.0 offered here: the figures on one rater, from a list of their work."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from math import sqrt
 
 import numpy as np
 from numpy.typing import NDArray
 
-FEWEST_FOR_A_FIGURE = 10
-FEWEST_FOR_A_FLAG = 20
-# About 1,000 words a minute, some four times the pace of ordinary reading.
-SKIMMED_CHARACTERS_A_SECOND = 100
-SECONDS_TO_ENTER_SCORES = 1
-RUSHED_SHARE = 0.25
-ONE_SCORE_SHARE = 0.9
-ONE_SCORE_GAP = 0.2
+from ratings.panel_report import figures
+from ratings.panel_report.figures import Figure, Flag, Others
+
+FEWEST_FOR_A_FIGURE = figures.FEWEST_FOR_A_FIGURE
+FEWEST_FOR_A_FLAG = figures.FEWEST_FOR_A_FLAG
+SECONDS_TO_ENTER_SCORES = figures.SECONDS_TO_ENTER_SCORES
+SKIMMED_CHARACTERS_A_SECOND = figures.SKIMMED_CHARACTERS_A_SECOND
+RUSHED_SHARE = figures.RUSHED_SHARE
+ONE_SCORE_SHARE = figures.ONE_SCORE_SHARE
+ONE_SCORE_GAP = figures.ONE_SCORE_GAP
 
 
 @dataclass(frozen=True)
-class Others:
-    """For each score, how many other raters gave its response each of the `values`."""
+class Scored:
+    """One rater's work on one task."""
 
-    values: NDArray
-    counts: NDArray  # scores × values
-
-    @classmethod
-    def of(cls, scores: NDArray, responses: NDArray) -> "Others":
-        """From all raters' scores in one wave, where nobody scores a response twice."""
-        values = np.unique(scores)
-        labels, response_of = np.unique(responses, return_inverse=True)
-        value_of = values.searchsorted(scores)
-        given = np.zeros((len(labels), len(values)))
-        np.add.at(given, (response_of, value_of), 1.0)
-        counts = given.take(response_of, axis=0)
-        counts[np.arange(len(scores)), value_of] -= 1
-        return cls(values, counts)
-
-    def __getitem__(self, rows: NDArray) -> "Others":
-        return Others(self.values, self.counts.take(rows, axis=0))
-
-    def mean(self, worth: NDArray) -> NDArray:
-        """Of the others' scores, given what each value is worth. NaN where there are none."""
-        total = np.einsum("ij,ij->i", self.counts, np.broadcast_to(worth, self.counts.shape))
-        with np.errstate(invalid="ignore"):
-            return total / np.einsum("ij->i", self.counts)
+    prompt: int
+    score: int
+    others: tuple[int, ...] = ()  # the other raters' scores on it in this wave
+    bridge: bool = False
+    earlier: int | None = None  # on a bridge item, this rater's score in the response's own wave
+    seconds: float | None = None
+    characters: int = 0
 
 
-@dataclass(frozen=True)
-class Figure:
-    """`reason` says why `value` is None. `count` is the items behind it."""
-
-    value: float | None
-    count: int
-    low: float | None = None
-    high: float | None = None
-    reason: str | None = None
+def leniency(work: Sequence[Scored]) -> Figure:
+    own = [item for item in work if not item.bridge]
+    return figures.leniency(_column(own, "score"), _others(own), _column(own, "prompt"))
 
 
-@dataclass(frozen=True)
-class Flag:
-    raised: bool | None  # None: it cannot be told
-    reason: str
+def agreement(work: Sequence[Scored], within: int) -> Figure:
+    own = [item for item in work if not item.bridge]
+    return figures.agreement(_column(own, "score"), _others(own), within)
 
 
-def leniency(scores: NDArray, others: Others, prompts: NDArray) -> Figure:
-    """Mean points above the others on the same responses, with a 95% interval over prompts."""
-    gaps = scores - others.mean(others.values)
-    shared = ~np.isnan(gaps)
-    gaps, count = gaps[shared], int(shared.sum())
-    if count < FEWEST_FOR_A_FIGURE:
-        return _too_few(count, "shared responses")
-    mean = float(gaps.mean())
-    # Cluster-robust, since a rater is apt to treat the responses to one prompt alike.
-    sums = np.bincount(np.unique(prompts[shared], return_inverse=True)[1], gaps - mean)
-    if (groups := len(sums)) < 2:
-        return Figure(mean, count)
-    from scipy.special import stdtrit
-
-    error = sqrt((sums**2).sum() * groups / (groups - 1)) / count
-    margin = float(stdtrit(groups - 1, 0.975)) * error
-    return Figure(mean, count, mean - margin, mean + margin)
+def bridge_repeats(work: Sequence[Scored]) -> Figure:
+    return figures.bridge_repeats(_column(work, "score") - _column(work, "earlier"))
 
 
-def agreement(scores: NDArray, others: Others, within: int) -> Figure:
-    """The share of the others' scores that lie within so many points of this rater's."""
-    return _mean(others.mean(abs(scores[:, None] - others.values) <= within), "shared responses")
+def bridge_shift(work: Sequence[Scored]) -> Figure:
+    return figures.bridge_shift(_column(work, "score") - _column(work, "earlier"))
 
 
-def bridge_repeats(changes: NDArray) -> Figure:
-    """The share of bridge items on which the rater gave their own earlier score again."""
-    return _mean(_known(changes) == 0, "items rated before")
+def pace(work: Sequence[Scored]) -> Figure:
+    return figures.pace(_column(work, "seconds"))
 
 
-def bridge_shift(changes: NDArray) -> Figure:
-    """Mean points above the rater's own earlier scores."""
-    return _mean(changes, "items rated before")
+def rushing(work: Sequence[Scored]) -> Flag:
+    return figures.rushing(_column(work, "seconds"), _column(work, "characters"))
 
 
-def pace(seconds: NDArray) -> Figure:
-    """Median seconds an item, so that a break does not count."""
-    times = _known(seconds)
-    if len(times) < FEWEST_FOR_A_FIGURE:
-        return _too_few(len(times), "timed items")
-    return Figure(float(np.median(times)), len(times))
+def one_score(work: Sequence[Scored]) -> Flag:
+    return figures.one_score(_column(work, "score"), _others(work))
 
 
-def rushing(seconds: NDArray, characters: NDArray) -> Flag:
-    """Held against the text and not against the others, who may be rushing too."""
-    if (timed := len(_known(seconds))) < FEWEST_FOR_A_FLAG:
-        return Flag(None, f"needs {FEWEST_FOR_A_FLAG} timed items, has {timed}")
-    skim = SECONDS_TO_ENTER_SCORES + characters / SKIMMED_CHARACTERS_A_SECOND
-    too_fast = int((seconds < skim).sum())
-    reason = f"{too_fast:,} of {timed:,} items were scored faster than a skim"
-    return Flag(too_fast / timed >= RUSHED_SHARE, reason)
+def _column(work: Sequence[Scored], name: str) -> NDArray:
+    return np.array([getattr(item, name) for item in work], float)
 
 
-def one_score(scores: NDArray, others: Others) -> Flag:
-    """Nearly always the same score, unless the others show that the responses may deserve it."""
-    if len(scores) < FEWEST_FOR_A_FLAG:
-        return Flag(None, f"needs {FEWEST_FOR_A_FLAG} scores, has {len(scores)}")
-    values, counts = np.unique(scores, return_counts=True)
-    times = int(counts.max())
-    score = int(scores[np.isin(scores, values[counts == times])][0])  # of several, the first given
-    reason = f"{times:,} of {len(scores):,} scores are {score}"
-    if times / len(scores) < ONE_SCORE_SHARE:
-        return Flag(False, reason)
-    shares = others.mean(others.values == score)
-    shared = ~np.isnan(shares)
-    if shared.sum() < FEWEST_FOR_A_FIGURE:
-        return Flag(True, f"{reason}, with too few shared responses to bear that out")
-    own, theirs = (scores[shared] == score).mean(), shares[shared].mean()
-    if round(own - theirs, 9) < ONE_SCORE_GAP:
-        return Flag(None, f"{reason}, but so are {theirs:.0%} of the others’")
-    return Flag(True, f"{reason}, against {theirs:.0%} of the others’")
-
-
-def _known(values: NDArray) -> NDArray:
-    return values[~np.isnan(values)]
-
-
-def _mean(values: NDArray, noun: str) -> Figure:
-    if len(known := _known(values)) < FEWEST_FOR_A_FIGURE:
-        return _too_few(len(known), noun)
-    return Figure(float(known.mean()), len(known))
-
-
-def _too_few(count: int, noun: str) -> Figure:
-    return Figure(None, count, reason=f"needs {FEWEST_FOR_A_FIGURE} {noun}, has {count}")
+def _others(work: Sequence[Scored]) -> Others:
+    values = sorted({score for item in work for score in item.others})
+    counts = np.array([[item.others.count(value) for value in values] for item in work], float)
+    return Others(np.array(values, float), counts.reshape(len(work), len(values)))

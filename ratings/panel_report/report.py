@@ -13,9 +13,9 @@ from ratings.agreement.alpha import Agreement
 from ratings.agreement.wave_scores import Scores, wave_scores
 from ratings.closing.wave_facts import RaterProgress, WaveFacts, agreement_of, wave_facts
 from ratings.models import Rating
-from ratings.panel_report import measures
+from ratings.panel_report import figures
+from ratings.panel_report.figures import Figure, Flag, Others
 from ratings.panel_report.leniency_flags import leniency_flags, leniency_limit
-from ratings.panel_report.measures import Figure, Flag, Others
 from ratings.review.items import Progress, wave_progress
 
 ALPHA_STEPS = 4
@@ -56,17 +56,17 @@ def panel_report(wave: Wave) -> PanelReport:
         rows = np.flatnonzero(scores.rater == rater)
         own = rows[~scores.bridge[rows]]  # the same responses that α rests on
         beside = scores.score[own], others[own]
-        leniency = measures.leniency(*beside, scores.prompt[own])
+        leniency = figures.leniency(*beside, scores.prompt[own])
         return RaterReport(
             progress=progress,
             leniency=leniency,
-            same_score=measures.agreement(*beside, within=0),
-            within_one=measures.agreement(*beside, within=1),
-            bridge_repeats=measures.bridge_repeats(changes[rows]),
-            bridge_shift=measures.bridge_shift(changes[rows]),
-            seconds=measures.pace(scores.seconds[rows]),
-            rushing=measures.rushing(scores.seconds[rows], characters[rows]),
-            one_score=measures.one_score(scores.score[rows], others[rows]),
+            same_score=figures.agreement(*beside, within=0),
+            within_one=figures.agreement(*beside, within=1),
+            bridge_repeats=figures.bridge_repeats(changes[rows]),
+            bridge_shift=figures.bridge_shift(changes[rows]),
+            seconds=figures.pace(scores.seconds[rows]),
+            rushing=figures.rushing(scores.seconds[rows], characters[rows]),
+            one_score=figures.one_score(scores.score[rows], others[rows]),
             harsh_or_lenient=flags.get(rater) or Flag(None, leniency.reason or ""),
         )
 
@@ -104,7 +104,7 @@ def _characters(wave: Wave, scores: Scores) -> NDArray:
 
 def _earlier_alphas(wave: Wave, own: Scores) -> list[Agreement]:
     # Imported ratings are untimed, and their order is only that of a file.
-    if len(own) < measures.FEWEST_FOR_A_FLAG or np.isnan(own.seconds).all():
+    if len(own) < figures.FEWEST_FOR_A_FLAG or np.isnan(own.seconds).all():
         return []
     parts = (own[: len(own) * step // ALPHA_STEPS] for step in range(1, ALPHA_STEPS))
     return [agreement_of(part, wave.study.design) for part in parts]
