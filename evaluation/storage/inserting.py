@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -9,7 +10,7 @@ from django.db import DEFAULT_DB_ALIAS, connections, transaction
 
 ROWS_AT_A_TIME = 1000
 # A table's indexes are written at random places. SQLite's usual 2 MB would keep few in memory.
-CACHE_KILOBYTES = 100_000
+CACHE_KILOBYTES, USUAL_KILOBYTES = 100_000, 2_000
 
 Values = tuple[object, ...]
 
@@ -36,6 +37,9 @@ def insert_rows(
 
 def _into_sqlite(cursor: Any, table: str, columns: str, rows: list[Values], same: Values) -> range:
     cursor.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
+    # Or a wave would go on to fill the cache with its answers.
+    usual = partial(cursor.connection.execute, f"PRAGMA cache_size = -{USUAL_KILOBYTES}")
+    transaction.on_commit(usual)
     # The write lock keeps the next ids free.
     cursor.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = %s", [table])
     first = (cursor.fetchone()[0] or 0) + 1

@@ -1,6 +1,7 @@
 import pytest
+from django.db import connection, transaction
 
-from evaluation.models import Response
+from evaluation.models import Prompt, Response
 from evaluation.storage import inserting
 from ratings.models import Task
 from tests.support.factories import make_rating, make_study, make_wave
@@ -37,3 +38,15 @@ def test_an_import_of_thousands_takes_few_statements(tmp_path, django_assert_max
     marks = list(tasks.values_list("public_id", "position"))
     assert {mark.version for mark, _ in marks} == {4}
     assert len({position for _, position in marks if 0 <= position < 2**62}) == len(lines)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_large_cache_ends_with_the_transaction():
+    def cache_size():
+        with connection.cursor() as cursor:
+            return cursor.execute("PRAGMA cache_size").fetchone()[0]
+
+    with transaction.atomic():
+        inserting.insert_rows(Prompt, ("key",), [("new",)], study=make_study())
+        assert cache_size() == -100_000
+    assert cache_size() == -2000  # SQLite's default
