@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import count
 
 from django.db import transaction
 
@@ -50,9 +51,10 @@ def plan_due_wave(study: Study, now: datetime, week: int | None = None) -> DueWa
 
 
 def following_week(study: Study, now: datetime) -> int:
-    """The first week that is after today's and after every wave."""
-    last = study.waves.weekly().values_list("number", flat=True).last() or 0
-    return max(last, study_calendar(study, now).week_at(now)) + 1
+    """The first week after today's that has no wave. A stray number far ahead does not move it."""
+    taken = set(study.waves.weekly().values_list("number", flat=True))
+    today = max(0, study_calendar(study, now).week_at(now))
+    return next(week for week in count(today + 1) if week not in taken)
 
 
 def _set_period(wave: Wave, calendar: Calendar) -> None:

@@ -10,11 +10,11 @@ from evaluation.waves.scheduling import LAST_WEEK, following_week
 
 
 def named_week_warning(study: Study, week: int | None, now: datetime) -> str:
-    """For a new wave that is neither today's nor the next."""
+    """For a new wave that is not today's, the next, or the one after a wave that is ahead."""
     if week is None or not 1 <= week <= LAST_WEEK or study.waves.weekly().filter(number=week):
         return ""
     due, following = study_calendar(study, now).week_at(now), following_week(study, now)
-    if week > max(following, 1):
+    if week > following and not study.waves.weekly().filter(number=week - 1):
         doubt = f"skips {counted(week - following, 'wave')}: the next is {following}"
     elif week < due:
         doubt = f"is in the past: today belongs to wave {due}"

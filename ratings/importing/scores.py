@@ -90,9 +90,10 @@ def _refusal(wave: Wave, sheet: _Sheet, score: Score, problems: Problems) -> str
     if (other := sheet.scores.get(score.criterion)) is not None:
         line = sheet.lines.get(score.criterion)
         where = f"on {problems.place(line)}" if line else "in the study"
+        undo = "" if line else ", or first take back the import that gave it with undo_import"
         return (
             f"score is {score.value}, but this rater already gave this response {other} for "
-            f"{score.criterion} {where}; an import never replaces a score, so remove the row"
+            f"{score.criterion} {where}; an import never replaces a score, so remove the row{undo}"
         )
     if wave.frozen_at:
         return f"{wave} is frozen and takes no new ratings; remove the row"

@@ -47,6 +47,22 @@ def test_a_script_is_warned_of_a_far_week_and_goes_on(capsys):
     assert "Week 3 begins" in command("run_wave", "weekly")
 
 
+def test_a_stray_week_does_not_move_the_next_one(bring, capsys):
+    command("run_wave", "weekly")
+    bring("ratings", "70,a,p0,ann,3")
+    assert "--week 2 collects it now" in command("run_wave", "weekly")
+    command("run_wave", "weekly", "--week", 50)
+    assert "--week 50 skips 48 waves: the next is 2" in capsys.readouterr().err
+    command("run_wave", "weekly", "--week", 51)
+    assert "Warning" not in capsys.readouterr().err
+
+
+def test_a_corrected_score_is_told_the_way(bring):
+    bring("ratings", "1,a,p0,ann,3")
+    with pytest.raises(CommandError, match="take back the import that gave it with undo_import"):
+        bring("ratings", "1,a,p0,ann,4")
+
+
 @pytest.mark.parametrize("typed", ["\n", "n\n", ""])
 def test_a_terminal_is_asked_first(service, monkeypatch, typed):
     monkeypatch.setattr(sys, "stdin", Terminal(typed))
