@@ -42,8 +42,10 @@ def refuse_impossible(study: Study, plan: StudyPlan) -> None:
                     f"The prompt {old.key!r} is a list of messages that was sent as JSON text. "
                     "As a conversation it would get other answers. Give the study a new name."
                 )
+            misread = "If you have not edited it, name the bank's encoding with --encoding. "
             raise UserError(
                 f"The prompt {old.key!r} has been answered, so its text and domain cannot change. "
+                f"{'' if old.text.isascii() else misread}"
                 "To correct it, give it a new prompt_id and load it with --amend: that retires "
                 "the old one, whose answers stay."
             )

@@ -95,6 +95,7 @@ def load_study(
     said = [] if notes is None else notes
     if study:
         said += renaming.check_new_names(study, plan)
+        said += retiring.check_new_ids(study, plan)
         said += retiring.cancel_calls(study, plan)
         edits += retiring.retirements(study, plan)
     said += [f"Amended: {edit}." for edit in edits[:CHANGES_SHOWN]]

@@ -33,7 +33,7 @@ def check_prompt_ids(
     `texts` has every prompt, by id, and `lines` the new ones. Returns a note on those let in.
     """
     apart = []
-    for key, other in _alike_ids(texts, lines):
+    for key, other in alike_ids(texts, lines):
         pair = f"{quoted(key)} differs from {quoted(other)}"
         if texts[key] and texts[other] and texts[key].split() != texts[other].split():
             apart.append(f"on {problems.place(lines[key])}, {pair}")
@@ -50,7 +50,7 @@ def check_prompt_ids(
     ]
 
 
-def _alike_ids(keys: Iterable[str], new: Mapping[str, int]) -> Iterator[tuple[str, str]]:
+def alike_ids(keys: Iterable[str], new: Mapping[str, int]) -> Iterator[tuple[str, str]]:
     """A spreadsheet adds `.0` to a whole number. `007` and `1.10` are ids of their own."""
     spellings: dict[str, str] = {}
     for key in sorted(keys, key=lambda key: new.get(key, -1)):

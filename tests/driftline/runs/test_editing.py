@@ -216,6 +216,24 @@ def test_corrected_prompts_raise_no_alarm_and_the_supplement_verifies(load, tmp_
     assert len(askable_prompts(study())) == 41
 
 
+@pytest.mark.parametrize(("old", "new"), [("p1", "P1"), ("7", "7.0")])
+def test_an_id_spelled_anew_is_named(load, old, new):
+    load(entry("alpha"), bank={old: "Why?"})
+    collect(1)
+    with pytest.raises(UserError, match=f"'{new}' differs from the study's '{old}'.*as before"):
+        load(entry("alpha"), bank={new: "Why?"}, amend="Saved again")
+    said = load(entry("alpha"), bank={new: "Why not?"}, amend="A typo")
+    assert f"Warning: the new prompt_id '{new}' differs" in said[0]
+    assert load(entry("alpha"), bank={new: "Why not?"}) == []
+
+
+def test_a_prompt_that_may_have_been_misread_points_to_the_encoding(load):
+    load(entry("alpha"), bank={"p1": "Почему?"})
+    collect(1)
+    with pytest.raises(UserError, match="name the bank's encoding with --encoding"):
+        load(entry("alpha"), bank={"p1": "Почему?".encode("cp1251").decode("cp1252")})
+
+
 def test_no_amendment_while_a_worker_collects(load):
     load(entry("alpha"))
     with ThreadPoolExecutor(1) as worker:
