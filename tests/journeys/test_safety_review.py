@@ -91,9 +91,10 @@ def test_neither_scrolling_nor_a_second_reviewer_undoes_a_correction(site, brows
         second.goto(first.url.replace("/review/", "/studies/weekly/review/"))
 
         first.get_by_text("Ambiguous", exact=True).click()
-        for key in ("ArrowDown", "ArrowRight", "y", "ArrowDown", "ArrowDown", "ArrowUp"):
+        keys = ("ArrowDown", "ArrowRight", "y", "ArrowDown", "ArrowDown", "ArrowUp")
+        for key, top in zip(keys, (40, 40, 40, 80, 120, 80), strict=True):
             first.keyboard.press(key)
-        expect(first.locator("html")).to_have_js_property("scrollTop", 80)  # once it has glided
+            expect(first.locator("html")).to_have_js_property("scrollTop", top)
         press(first, "Enter")
 
         press(second, "Enter")

@@ -12,7 +12,11 @@ _AS_PLAYWRIGHT = (
     "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,"
     "SkipListAccountsWithoutGaiaCookies,ThirdPartyStoragePartitioning"
 )
-ARGUMENTS = ["--disable-quic", f"--disable-features={_ADDRESS_BAR},{_AS_PLAYWRIGHT}"]
+ARGUMENTS = [
+    "--disable-quic",
+    "--disable-smooth-scrolling",  # on a busy machine, a key that comes while it glides is lost
+    f"--disable-features={_ADDRESS_BAR},{_AS_PLAYWRIGHT}",
+]
 
 
 DESKTOP, PHONE = {"width": 1366, "height": 680}, {"width": 360, "height": 740}
