@@ -81,7 +81,8 @@ def _unrated_seats(facts: WaveFacts) -> Iterator[Finding]:
         pause = counted(study.design.recruiting.hold_minutes, "minute")
         yield Finding(
             f"Recruited raters have {counted(in_batches, 'task')} still to rate.",
-            f"Wait for them. The seats of anyone who pauses for {pause} return to the pool.",
+            "Wait for the recruited raters. "
+            f"The seats of anyone who pauses for {pause} return to the pool.",
             Waiver.Check.UNRATED,
         )
     if behind := [rater for rater in facts.raters if rater.waiting and not rater.recruited]:
