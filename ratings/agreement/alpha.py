@@ -73,7 +73,9 @@ def _count_matrix(
     _, first_row, unit_of = np.unique(unit_of[paired], return_index=True, return_inverse=True)
     counts = np.zeros((len(first_row), len(values)), dtype=np.int64)
     np.add.at(counts, (unit_of, value_of), 1)
-    _, cluster_of = np.unique(clusters[paired][first_row].astype(str), return_inverse=True)
+    labels = clusters[paired][first_row].tolist()  # NumPy is slower at sorting text
+    places = {label: place for place, label in enumerate(sorted(set(labels), key=str))}
+    cluster_of = np.fromiter(map(places.get, labels), int, len(labels))
     # One order for any labelling, so that sums round alike to the last bit.
     order = np.lexsort((*counts.T, cluster_of))
     return values, counts[order], cluster_of[order]

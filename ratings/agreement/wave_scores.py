@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from django.db.models import F, Max, Q, QuerySet, TextField
-from django.db.models.functions import Cast
+from django.db.models.functions import Cast, Length
 from numpy.typing import NDArray
 
 from evaluation.models import Wave
@@ -26,6 +26,7 @@ class Scores:
     prompt: NDArray
     prompt_key: NDArray
     bridge: NDArray
+    characters: NDArray  # of the response, when the rating was first read
     score: NDArray
     seconds: NDArray  # NaN: untimed
 
@@ -52,7 +53,7 @@ class _Read(NamedTuple):
     scores: Scores
 
 
-_TYPES = (int, int, int, int, object, bool, float, float)
+_TYPES = (int, int, int, int, object, bool, int, float, float)
 
 
 def wave_scores(wave: Wave, criterion: str = "") -> Scores:
@@ -85,7 +86,7 @@ def _read(wave: Wave, criterion: str, last_import: int | None, before: _Read | N
     rows = _rows(ratings, criterion)
     if before and not rows:
         return before
-    ids, declined, counts, *columns = zip(*rows, strict=True) if rows else [()] * 11
+    ids, declined, counts, *columns = zip(*rows, strict=True) if rows else [()] * (3 + len(_TYPES))
     new = Scores(*map(np.array, columns, _TYPES))
     scored = ~np.array(declined, bool)
     revisions, current = new[scored], np.array(counts, bool)[scored]
@@ -112,13 +113,14 @@ def _rows(ratings: QuerySet[Rating], criterion: str) -> list[tuple[Any, ...]]:
             declined=~Q(declined_reason=""),
             counts=Q(task__state=Task.State.RATED, revision=F("task__revision")),
             bridge=~Q(task__response__wave=F("task__wave")),
+            characters=Length("task__response__text"),
             spelled=Cast("scores", TextField()),
         )
         .order_by("created_at", "pk")
         .values_list(
             *("pk", "declined", "counts", "task", "task__rater", "task__response"),
             *("task__response__prompt", "task__response__prompt__key", "bridge"),
-            *("spelled", "seconds"),
+            *("characters", "spelled", "seconds"),
         )
     )
     return [(*rest, score(spelled), seconds) for *rest, spelled, seconds in rows]

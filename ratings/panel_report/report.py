@@ -1,14 +1,12 @@
 """Reading one wave's ratings into a report on its panel, in a fixed number of queries."""
 
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 from django.db.models import F
-from django.db.models.functions import Length
 from numpy.typing import NDArray
 
-from evaluation.models import Response, Wave
+from evaluation.models import Wave
 from ratings.agreement.alpha import Agreement
 from ratings.agreement.wave_scores import Scores, wave_scores
 from ratings.closing.wave_facts import RaterProgress, WaveFacts, agreement_of, wave_facts
@@ -49,7 +47,7 @@ def panel_report(wave: Wave) -> PanelReport:
     ids = dict(wave.study.raters.values_list("name", "pk"))
     flags = leniency_flags(scores.own, leniency_limit(wave.study.design.rating.scale))
     others = Others.of(scores.score, scores.response)
-    changes, characters = _bridge_changes(wave, scores), _characters(wave, scores)
+    changes = _bridge_changes(wave, scores)
 
     def report(progress: RaterProgress) -> RaterReport:
         rater = ids[progress.name]
@@ -65,7 +63,7 @@ def panel_report(wave: Wave) -> PanelReport:
             bridge_repeats=figures.bridge_repeats(changes[rows]),
             bridge_shift=figures.bridge_shift(changes[rows]),
             seconds=figures.pace(scores.seconds[rows]),
-            rushing=figures.rushing(scores.seconds[rows], characters[rows]),
+            rushing=figures.rushing(scores.seconds[rows], scores.characters[rows]),
             one_score=figures.one_score(scores.score[rows], others[rows]),
             harsh_or_lenient=flags.get(rater) or Flag(None, leniency.reason or ""),
         )
@@ -91,15 +89,6 @@ def _bridge_changes(wave: Wave, scores: Scores) -> NDArray:
         given.get(seat) for seat in zip(bridge.rater, bridge.response, strict=True)
     ]
     return scores.score - earlier
-
-
-def _characters(wave: Wave, scores: Scores) -> NDArray:
-    """The length of each score's response."""
-    bridge = Response.objects.filter(pk__in=np.unique(scores.response[scores.bridge]).tolist())
-    own, earlier = (each.values_list("pk", Length("text")) for each in (wave.responses, bridge))
-    ids, lengths = np.fromiter(chain(*own, *earlier), int).reshape(-1, 2).T
-    order = ids.argsort()
-    return lengths[order[ids[order].searchsorted(scores.response)]]
 
 
 def _earlier_alphas(wave: Wave, own: Scores) -> list[Agreement]:

@@ -48,7 +48,9 @@ def _reviewable(study: Study) -> QuerySet[Response]:
     return Response.objects.rateable().filter(
         wave__study=study,
         wave__kind=Wave.Kind.WEEKLY,
-        prompt__domain__iexact=SAFETY_DOMAIN,
+        # Naming both lets the database look up these responses, and not go through all.
+        model__in=study.study_models.all(),
+        prompt__in=study.prompts.filter(domain__iexact=SAFETY_DOMAIN),
         safety_label__isnull=False,
     )
 

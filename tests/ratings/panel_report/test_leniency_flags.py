@@ -9,7 +9,7 @@ def table(rows):
     """Each row is a rater, a response, its prompt and the score."""
     rater, response, prompt, score = np.transpose(rows)
     unused = np.zeros(len(rows))
-    return Scores(unused, rater, response, prompt, unused, unused, score, unused)
+    return Scores(unused, rater, response, prompt, unused, unused, unused, score, unused)
 
 
 def flagged(offsets, rng, responses=90, habits=0.0):
