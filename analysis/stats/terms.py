@@ -113,11 +113,13 @@ def _overlap(groups: list[Codes], cells: Codes) -> Floats:
         counts = designs[i].T @ designs[j]
         # The trace is the sum of squares of Zi' P Zj. Many weeks make that matrix the cheaper
         # way, and many prompts make it cheaper to expand the square.
-        if per_cell[i] @ per_cell[j] < work[i]:
+        direct = per_cell[i] @ per_cell[j]
+        square = spread[i] @ spread[i].T if work[i] < direct else None
+        if square is None or direct < work[i] + square.count_nonzero(axis=0) @ per_cell[j]:
             left = counts - spread[i].T @ spread[j]
             trace = (left * left).sum()
         else:
-            expanded = (spread[i] @ spread[i].T) @ spread[j] - 2 * (spread[i] @ counts)
+            expanded = square @ spread[j] - 2 * (spread[i] @ counts)
             trace = (counts * counts).sum() + (expanded * spread[j]).sum()
         overlap[i, j] = overlap[j, i] = trace
     return overlap
