@@ -5,14 +5,14 @@ from typing import Any
 from django.db import connection
 
 
-def changed(sql: str, *values: object) -> int:
+def changed(sql: str, *values: Any) -> int:
     """Run an UPDATE or DELETE, and return the number of rows that it met."""
     with connection.cursor() as cursor:
         cursor.execute(sql, values)
         return cursor.rowcount
 
 
-def inserted(sql: str, *values: object) -> int:
+def inserted(sql: str, *values: Any) -> int:
     """Run an INSERT of one row, and return its id."""
     if connection.vendor != "sqlite":  # which has RETURNING only from 3.35
         return value_of(f"{sql} RETURNING id", *values)
@@ -21,7 +21,7 @@ def inserted(sql: str, *values: object) -> int:
         return cursor.lastrowid
 
 
-def value_of(sql: str, *values: object) -> Any:
+def value_of(sql: str, *values: Any) -> Any:
     """Run a statement that gives one row of one column."""
     with connection.cursor() as cursor:
         cursor.execute(sql, values)
