@@ -2,6 +2,7 @@
 
 import re
 from argparse import ArgumentParser
+from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -137,6 +138,10 @@ class ImportCommand(cli.Command):
             )
             verb = "Would create" if dry_run else "Created"
             self.say(f"{verb} the study {label}{settings if rated else ''}.")
+            others = Study.objects.exclude(name=study.name).values_list("name", flat=True)
+            for alike in get_close_matches(study.name, others, n=1, cutoff=0.8):
+                undo = "" if dry_run else f" If so, `delete_study {study.name}` removes this one."
+                self.note(f"Did you mean the study {alike}?{undo}")
         if added := [counted(number, noun) for noun, number in outcome.added.items() if number]:
             self.say(f"{'Would add' if dry_run else 'Added'} to {label}: {', '.join(added)}.")
         else:

@@ -57,6 +57,14 @@ def test_a_stray_week_does_not_move_the_next_one(bring, capsys):
     assert "Warning" not in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(("name", "asked"), [("weekyl", True), ("archive", False)])
+def test_a_new_study_named_much_like_another_is_doubted(tmp_path, capsys, name, asked):
+    (table := tmp_path / "ratings.csv").write_text("week,model,prompt_id,rater,score\n1,a,p,ann,3")
+    said = command("import_ratings", name, table) + capsys.readouterr().err
+    assert f"Created the study {name}" in said
+    assert ("Did you mean the study weekly?" in said) is asked
+
+
 def test_a_corrected_score_is_told_the_way(bring):
     bring("ratings", "1,a,p0,ann,3")
     with pytest.raises(CommandError, match="take back the import that gave it with undo_import"):
