@@ -83,15 +83,18 @@ def wave_facts(wave: Wave) -> WaveFacts:
     if wave.closed_at:
         figures = record_closing(wave)
         agreement, vacant = Agreement(**figures.agreement), figures.vacant_seats
+        earlier = ~Q(response__wave=wave)
     else:
-        agreement, vacant = wave_agreement(wave), seating(wave).vacant
+        held = seating(wave)
+        agreement, vacant = wave_agreement(wave), held.vacant
+        earlier = Q(response__in=held.earlier)
     seats = Seats(
         rated=sum(rater.rated for rater in raters),
         declined=sum(rater.declined for rater in raters),
         waiting=sum(rater.waiting for rater in raters),
         vacant=vacant,
     )
-    return WaveFacts(wave, seats, raters, agreement, _bridge(wave))
+    return WaveFacts(wave, seats, raters, agreement, _bridge(wave, earlier))
 
 
 def record_closing(wave: Wave) -> ClosingFigures:
@@ -161,8 +164,8 @@ def _rater_progress(wave: Wave) -> list[RaterProgress]:
     return [each for each in everyone if each.rated or each.declined or each.waiting]
 
 
-def _bridge(wave: Wave) -> Bridge:
-    tasks = wave.tasks.filter(HELD, response__in=seating(wave).earlier)
+def _bridge(wave: Wave, on_earlier_responses: Q) -> Bridge:
+    tasks = wave.tasks.filter(HELD, on_earlier_responses)
     rows = list(tasks.values_list("response", "state"))
     states = Counter(state for _, state in rows)
     items = bridge_raters(wave).keys() | {response for response, _ in rows}  # imported ones too
