@@ -9,7 +9,7 @@ from evaluation.design.rubrics import ANY_DOMAIN
 from evaluation.models import Prompt, Response, Study
 from evaluation.running.job import UNFINISHED
 from evaluation.studies.study_file import StudyPlan
-from evaluation.tables.lookalikes import alike_ids
+from evaluation.tables.lookalikes import ONLY_IN_SPELLING, alike_ids
 
 
 def cancel_calls(study: Study, plan: StudyPlan) -> list[str]:
@@ -51,17 +51,16 @@ def retirements(study: Study, plan: StudyPlan) -> list[str]:
 
 def check_new_ids(study: Study, plan: StudyPlan) -> list[str]:
     """A spreadsheet that saves `7` as `7.0` would retire a prompt and start its series anew."""
-    texts, stored = {p.key: p.text for p in plan.prompts}, study.prompts.values_list("key", "text")
-    old, leaving = dict(stored), with_history(study) - texts.keys()
+    texts = {prompt.key: prompt.text for prompt in plan.prompts}
+    old = dict(study.prompts.values_list("key", "text"))
     new = {key: place for place, key in enumerate(texts) if key not in old}
-    said = []
+    if not new:
+        return []
+    leaving, said = with_history(study) - texts.keys(), []
     for key, other in alike_ids([*leaving, *new], new):
         if other not in leaving:
             continue  # both are in the bank, whose reader has named them
-        doubt = (
-            f"new prompt_id {key!r} differs from the study's {other!r} only in letter case, "
-            "spacing, a final dot or .0"
-        )
+        doubt = f"new prompt_id {key!r} differs from the study's {other!r} {ONLY_IN_SPELLING}"
         if texts[key].split() == old[other].split():
             raise UserError(f"The {doubt}, and has its text. Spell it as before, or clearly apart.")
         said.append(f"Warning: the {doubt}. Their texts differ, so they are separate prompts.")

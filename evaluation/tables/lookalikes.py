@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from evaluation.common.text import counted
 from evaluation.tables.problems import Problems, quoted
 
+ONLY_IN_SPELLING = "only in letter case, spacing, a final dot or .0"  # how `alike_ids` differ
+
 
 def refuse_lookalikes(
     column: str, stored: Iterable[str], named: Iterable[tuple[str, int]], problems: Problems
@@ -40,8 +42,8 @@ def check_prompt_ids(
         else:
             problems.add(
                 lines[key],
-                f"prompt_id {pair} only in letter case, spacing, a final dot or .0; spell them "
-                "alike, or if they are two prompts, give each its own text in the prompt column",
+                f"prompt_id {pair} {ONLY_IN_SPELLING}; spell them alike, or if they are two "
+                "prompts, give each its own text in the prompt column",
             )
     return [
         f"{counted(len(apart), 'prompt_id')} much like another: {first}. Their texts differ, so "
