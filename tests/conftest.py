@@ -10,6 +10,7 @@ from django.db import connection
 from hypothesis import settings
 
 from tests.support.chromium import ARGUMENTS
+from tests.support.fake_service import FakeService
 from tests.support.postgres import PG_CTL, Postgres
 from tests.support.site import Site
 
@@ -104,6 +105,12 @@ def browser():
         chromium = playwright.chromium.launch(executable_path=program, args=ARGUMENTS)
         yield chromium
         chromium.close()
+
+
+@pytest.fixture
+def service():
+    with FakeService() as running:
+        yield running
 
 
 @pytest.fixture(scope="session")

@@ -1,13 +1,6 @@
 import pytest
 
-from tests.support.fake_service import FakeService
 from tests.support.importing import importer
-
-
-@pytest.fixture
-def service():
-    with FakeService() as running:
-        yield running
 
 
 @pytest.fixture

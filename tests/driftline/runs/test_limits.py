@@ -24,19 +24,13 @@ from evaluation.waves.collecting import response_jobs
 from evaluation.waves.scheduling import plan_due_wave
 from ratings.access import invite_rater
 from tests.support.factories import command, study_of
-from tests.support.fake_service import CUT_OFF_JSON, FakeService, completion, error
+from tests.support.fake_service import CUT_OFF_JSON, completion, error
 
 pytestmark = [pytest.mark.django_db, pytest.mark.postgres_too]
 
 # The fake service counts 7 tokens out, so a call costs 7 and could cost 10.
 PRICES = {"input_price": 0, "output_price": 1_000_000}
 SHORT = {"max_tokens": 10}
-
-
-@pytest.fixture
-def service():
-    with FakeService() as running:
-        yield running
 
 
 def capped(service, cap, **keys):

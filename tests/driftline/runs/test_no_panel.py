@@ -16,7 +16,7 @@ from ratings.access import invite_lead, invite_rater
 from ratings.assignment.panel import has_panel
 from ratings.models import Task
 from tests.support.factories import make_rating, study_of
-from tests.support.fake_service import FakeService, error
+from tests.support.fake_service import error
 from tests.support.pages import text
 
 pytestmark = pytest.mark.django_db
@@ -42,12 +42,6 @@ def of_raters(*texts):
 def lead(client):
     client.post(invite_lead("lead-1"))
     return client
-
-
-@pytest.fixture
-def service():
-    with FakeService() as running:
-        yield running
 
 
 @pytest.fixture

@@ -11,15 +11,9 @@ from evaluation.models import Response, Wave
 from ratings.access import invite_rater
 from ratings.models import Task
 from tests.support.factories import command, study_of
-from tests.support.fake_service import FakeService, error
+from tests.support.fake_service import error
 
 pytestmark = pytest.mark.django_db
-
-
-@pytest.fixture
-def service():
-    with FakeService() as running:
-        yield running
 
 
 @pytest.fixture

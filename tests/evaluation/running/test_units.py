@@ -13,7 +13,6 @@ from evaluation.running.units import claim_unit, fill_unit
 from evaluation.waves.collecting import response_jobs
 from evaluation.waves.scheduling import plan_due_wave
 from tests.support.factories import study_of
-from tests.support.fake_service import FakeService
 
 pytestmark = [pytest.mark.django_db, pytest.mark.postgres_too]
 
@@ -33,12 +32,6 @@ ANSWER = Completion(
     attempts=2,
     tool_calls=[{"id": "1"}],
 )
-
-
-@pytest.fixture
-def service():
-    with FakeService() as running:
-        yield running
 
 
 @pytest.fixture
